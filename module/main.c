@@ -4,7 +4,7 @@
 
 #include "debug/debugfs.h"
 #include "dev/device.h"
-#include "dev/task.h"
+#include "runtime/task.h"
 #include "sched/sched.h"
 
 static int __init kgmp_init(void)

@@ -7,7 +7,7 @@
 #include <linux/string_helpers.h>
 
 #include "debug/files.h"
-#include "dev/task.h"
+#include "runtime/task.h"
 #include "sched/events.h"
 
 /* One line of "tasks", copied while its G could not be freed. */

@@ -7,7 +7,7 @@
 
 #include "dev/device.h"
 #include "dev/ioctl.h"
-#include "dev/runtime.h"
+#include "runtime/runtime.h"
 
 static int kgmp_open(struct inode *inode, struct file *file)
 {

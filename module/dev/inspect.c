@@ -2,7 +2,7 @@
 /* Listing runtimes and their tasks, which run on meanwhile: no lock outlasts one task. */
 #include "dev/inspect.h"
 #include "dev/ioctl.h"
-#include "dev/task.h"
+#include "runtime/task.h"
 
 /* False if no live task has that index. */
 static bool describe(struct kgmp_runtime *rt, u32 index, struct kgmp_task_info *info)

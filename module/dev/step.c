@@ -9,9 +9,9 @@
 #include <linux/filter.h>
 #include <linux/nospec.h>
 
-#include "dev/trace.h"
 #include "dev/trap.h"
 #include "dev/trap_sync.h"
+#include "runtime/trace.h"
 
 /*
  * Compiled code polls within microseconds. may_goto alone allows seconds on older kernels,

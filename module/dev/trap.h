@@ -3,7 +3,7 @@
 #ifndef _KGMP_DEV_TRAP_H
 #define _KGMP_DEV_TRAP_H
 
-#include "dev/task.h"
+#include "runtime/task.h"
 
 /* Without those that step.c knows by name, and with NULL for numbers not in use. */
 extern const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT];

@@ -6,8 +6,8 @@
 #include <kgmp/trap_io.h>
 #include <linux/socket.h>
 
-#include "dev/task.h"
 #include "io/fdtable.h"
+#include "runtime/task.h"
 
 /* A call on the descriptor in a trap's first argument. */
 struct kgmp_io_op {

@@ -5,7 +5,7 @@
 
 #include <kgmp/trap_sync.h>
 
-#include "dev/task.h"
+#include "runtime/task.h"
 
 s64 kgmp_trap_chan_make(struct kgmp_task *task);
 s64 kgmp_trap_chan_close(struct kgmp_task *task);

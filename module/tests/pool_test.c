@@ -2,7 +2,7 @@
 /* The reuse of Gs and of stack segments. */
 #include <linux/sizes.h>
 
-#include "dev/task.h"
+#include "runtime/task.h"
 #include "sched/gpool.h"
 #include "tests/fixture.h"
 

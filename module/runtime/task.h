@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A task: a G whose steps are those of its runtime's BPF program. */
-#ifndef _KGMP_DEV_TASK_H
-#define _KGMP_DEV_TASK_H
+#ifndef _KGMP_RUNTIME_TASK_H
+#define _KGMP_RUNTIME_TASK_H
 
-#include "dev/runtime.h"
+#include "runtime/runtime.h"
 #include "sched/g.h"
 
 struct kgmp_call;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Noticing that every task waits, and that nothing outside can wake one. */
-#ifndef _KGMP_DEV_DEADLOCK_H
-#define _KGMP_DEV_DEADLOCK_H
+#ifndef _KGMP_RUNTIME_DEADLOCK_H
+#define _KGMP_RUNTIME_DEADLOCK_H
 
 #include <linux/workqueue.h>
 

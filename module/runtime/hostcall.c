@@ -7,7 +7,7 @@
  * Once a request is taken, the host may be writing to the task's stack. So an
  * interrupted task passes the news on and still waits for the reply.
  */
-#include "dev/task.h"
+#include "runtime/task.h"
 
 enum request_kind {
 	FOR_HOST,

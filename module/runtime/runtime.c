@@ -6,8 +6,8 @@
 #include <linux/sched/mm.h>
 #include <linux/sizes.h>
 
-#include "dev/program.h"
-#include "dev/task.h"
+#include "runtime/program.h"
+#include "runtime/task.h"
 #include "sched/gpool.h"
 
 /* How long an owner waits for a teardown that has stopped making progress. */

@@ -5,11 +5,11 @@
  */
 #include <linux/sizes.h>
 
-#include "dev/task.h"
+#include "runtime/task.h"
 #include "sched/events.h"
 
 #define CREATE_TRACE_POINTS
-#include "dev/trace.h"
+#include "runtime/trace.h"
 
 #define MAX_SAMPLE_BYTES SZ_32K
 /* Divides a page, and leaves room in one of the trace buffer's. */

@@ -8,7 +8,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "dev/task.h"
+#include "runtime/task.h"
 #include "sched/sched.h"
 
 #define CACHED_ORDERS 8

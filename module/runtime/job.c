@@ -3,7 +3,7 @@
 #include <linux/poll.h>
 
 #include "dev/ioctl.h"
-#include "dev/task.h"
+#include "runtime/task.h"
 #include "sched/gpool.h"
 
 /* Tasks that leave the pool, or return to it, under one lock. */

@@ -7,7 +7,7 @@
  * The walk is no snapshot: a task may wake one that it has passed, and then stop
  * before it is reached. But that arms the check again, which voids this walk.
  */
-#include "dev/task.h"
+#include "runtime/task.h"
 
 #define CHECK_DELAY (HZ / 10)
 

@@ -8,7 +8,7 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
-#include "dev/arena.h"
+#include "runtime/arena.h"
 #include "sched/group.h"
 
 #define TABLE_PAGES (PAGE_SIZE / sizeof(struct page *))

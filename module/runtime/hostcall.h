@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Work that only one of the owner's threads can do, while the task parks. */
-#ifndef _KGMP_DEV_HOSTCALL_H
-#define _KGMP_DEV_HOSTCALL_H
+#ifndef _KGMP_RUNTIME_HOSTCALL_H
+#define _KGMP_RUNTIME_HOSTCALL_H
 
 #include <kgmp/ioctl.h>
 #include <linux/wait.h>

@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A runtime: one program with its arena and tasks, owned by one process. */
-#ifndef _KGMP_DEV_RUNTIME_H
-#define _KGMP_DEV_RUNTIME_H
+#ifndef _KGMP_RUNTIME_RUNTIME_H
+#define _KGMP_RUNTIME_RUNTIME_H
 
 #include <kgmp/ioctl.h>
 #include <linux/kref.h>
 #include <linux/workqueue.h>
 
-#include "dev/arena.h"
-#include "dev/deadlock.h"
-#include "dev/hostcall.h"
-#include "dev/job.h"
-#include "dev/stack.h"
 #include "io/fdtable.h"
+#include "runtime/arena.h"
+#include "runtime/deadlock.h"
+#include "runtime/hostcall.h"
+#include "runtime/job.h"
+#include "runtime/stack.h"
 #include "sched/group.h"
 #include "sync/sync.h"
 

@@ -2,7 +2,7 @@
 /* Making and reusing tasks. One is freed only with its runtime, so none needs a count. */
 #include <linux/slab.h>
 
-#include "dev/task.h"
+#include "runtime/task.h"
 #include "sched/gpool.h"
 
 static struct kmem_cache *task_cache;

@@ -3,14 +3,14 @@
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM kgmp
 
-#if !defined(_KGMP_DEV_TRACE_H) || defined(TRACE_HEADER_MULTI_READ)
-#define _KGMP_DEV_TRACE_H
+#if !defined(_KGMP_RUNTIME_TRACE_H) || defined(TRACE_HEADER_MULTI_READ)
+#define _KGMP_RUNTIME_TRACE_H
 
 #include <kgmp/trap_io.h>
 #include <kgmp/trap_sync.h>
 #include <linux/tracepoint.h>
 
-#include "dev/task.h"
+#include "runtime/task.h"
 
 /* clang-format off */
 #define KGMP_TRAP_NAMES(X)								\
@@ -87,7 +87,7 @@ TRACE_EVENT(kgmp_sample_stack,
 #endif
 
 #undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH dev
+#define TRACE_INCLUDE_PATH runtime
 #undef TRACE_INCLUDE_FILE
 #define TRACE_INCLUDE_FILE trace
 #include <trace/define_trace.h>

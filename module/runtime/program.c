@@ -9,7 +9,7 @@
 #include <linux/kallsyms.h>
 
 #include "compat.h"
-#include "dev/program.h"
+#include "runtime/program.h"
 
 /* Later kernels expand may_goto into a call of this, which they do not export. */
 static bool calls_timed_may_goto(const struct bpf_insn *insn)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Tasks that the host starts, and how their values get back to it. */
-#ifndef _KGMP_DEV_JOB_H
-#define _KGMP_DEV_JOB_H
+#ifndef _KGMP_RUNTIME_JOB_H
+#define _KGMP_RUNTIME_JOB_H
 
 #include <linux/mutex.h>
 #include <linux/wait.h>

@@ -4,8 +4,8 @@
  * populated part, and -EFAULT outside it. Tasks and the owner can change the
  * contents at any moment: read each word once.
  */
-#ifndef _KGMP_DEV_ARENA_H
-#define _KGMP_DEV_ARENA_H
+#ifndef _KGMP_RUNTIME_ARENA_H
+#define _KGMP_RUNTIME_ARENA_H
 
 #include <linux/bvec.h>
 #include <linux/mutex.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Stack segments: arena memory, with all the bookkeeping in the kernel's. */
-#ifndef _KGMP_DEV_STACK_H
-#define _KGMP_DEV_STACK_H
+#ifndef _KGMP_RUNTIME_STACK_H
+#define _KGMP_RUNTIME_STACK_H
 
 #include <kgmp/step.h>
 #include <linux/log2.h>
