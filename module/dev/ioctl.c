@@ -4,8 +4,8 @@
 
 #include "dev/inspect.h"
 #include "dev/ioctl.h"
-#include "dev/trap_io.h"
 #include "runtime/task.h"
+#include "trap/io.h"
 
 static long attach(struct file *file, struct kgmp_ioc_attach *in)
 {

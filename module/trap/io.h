@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The traps of <kgmp/trap_io.h>, and the ioctls that pass descriptors. */
-#ifndef _KGMP_DEV_TRAP_IO_H
-#define _KGMP_DEV_TRAP_IO_H
+#ifndef _KGMP_TRAP_IO_H
+#define _KGMP_TRAP_IO_H
 
 #include <kgmp/trap_io.h>
 #include <linux/socket.h>
@@ -27,7 +27,7 @@ static inline struct kgmp_fdtable *kgmp_task_fds(const struct kgmp_task *task)
 	return &kgmp_task_runtime(task)->fds;
 }
 
-/* trap_io.c */
+/* io.c */
 s64 kgmp_io_call(struct kgmp_task *task, const struct kgmp_io_op *op);
 
 /* Defines kgmp_trap_NAME() from attempt_NAME() and the other fields of its op. */
@@ -38,7 +38,7 @@ s64 kgmp_io_call(struct kgmp_task *task, const struct kgmp_io_op *op);
 		return kgmp_io_call(task, &op);                                                 \
 	}
 
-/* trap_io_data.c */
+/* io_data.c */
 s64 kgmp_trap_read(struct kgmp_task *task);
 s64 kgmp_trap_write(struct kgmp_task *task);
 s64 kgmp_trap_readv(struct kgmp_task *task);
@@ -51,20 +51,20 @@ s64 kgmp_trap_sendfile(struct kgmp_task *task);
 int kgmp_io_put_address(struct kgmp_task *task, u64 address, u32 room,
 			const struct sockaddr_storage *from, int size);
 
-/* trap_io_control.c */
+/* io_control.c */
 s64 kgmp_trap_accept(struct kgmp_task *task);
 s64 kgmp_trap_shutdown(struct kgmp_task *task);
 s64 kgmp_trap_lseek(struct kgmp_task *task);
 s64 kgmp_trap_fsync(struct kgmp_task *task);
 
-/* trap_io_fd.c */
+/* io_fd.c */
 s64 kgmp_trap_close(struct kgmp_task *task);
 s64 kgmp_trap_dup(struct kgmp_task *task);
 s64 kgmp_trap_dup2(struct kgmp_task *task);
 long kgmp_ioctl_dup_in(struct kgmp_runtime *rt, void *arg);
 long kgmp_ioctl_dup_out(struct kgmp_runtime *rt, void *arg);
 
-/* trap_io_poll.c */
+/* io_poll.c */
 s64 kgmp_trap_poll(struct kgmp_task *task);
 
 #endif

@@ -9,9 +9,9 @@
 #include <linux/filter.h>
 #include <linux/nospec.h>
 
-#include "dev/trap.h"
-#include "dev/trap_sync.h"
 #include "runtime/trace.h"
+#include "trap/sync.h"
+#include "trap/table.h"
 
 /*
  * Compiled code polls within microseconds. may_goto alone allows seconds on older kernels,

@@ -2,7 +2,7 @@
 /* Closing and copying descriptors, for tasks and for the host. */
 #include <linux/file.h>
 
-#include "dev/trap_io.h"
+#include "trap/io.h"
 
 struct lingering {
 	struct kgmp_file *file;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The table of traps. */
-#ifndef _KGMP_DEV_TRAP_H
-#define _KGMP_DEV_TRAP_H
+#ifndef _KGMP_TRAP_TABLE_H
+#define _KGMP_TRAP_TABLE_H
 
 #include "runtime/task.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The traps for channels, and for waiting on an address. */
-#include "dev/trap_sync.h"
+#include "trap/sync.h"
 
 s64 kgmp_trap_chan_make(struct kgmp_task *task)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The traps of <kgmp/trap_sync.h>. */
-#ifndef _KGMP_DEV_TRAP_SYNC_H
-#define _KGMP_DEV_TRAP_SYNC_H
+#ifndef _KGMP_TRAP_SYNC_H
+#define _KGMP_TRAP_SYNC_H
 
 #include <kgmp/trap_sync.h>
 

@@ -2,10 +2,10 @@
 /* The traps that move data between a descriptor and the arena. */
 #include <linux/uio.h>
 
-#include "dev/trap_io.h"
 #include "io/pipe.h"
 #include "io/regular.h"
 #include "io/socket.h"
+#include "trap/io.h"
 
 /* A task's buffers, or as much of them as the M's vectors can hold. */
 struct buffers {

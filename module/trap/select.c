@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The select trap: reads the cases from the arena, and joins descriptors to channels. */
-#include "dev/trap_sync.h"
 #include "io/netpoll.h"
+#include "trap/sync.h"
 
 /* Cases copied from the arena at a time. */
 #define CASE_BATCH 8

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The traps on one descriptor that move no data. */
-#include "dev/trap_io.h"
 #include "io/regular.h"
 #include "io/socket.h"
+#include "trap/io.h"
 
 static s64 attempt_accept(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
 {

@@ -4,9 +4,9 @@
  * in the netpoller and try again, or hand off the P and let the call block.
  */
 #include "compat.h"
-#include "dev/trap_io.h"
 #include "io/netpoll.h"
 #include "io/socket.h"
+#include "trap/io.h"
 
 struct io_call {
 	const struct kgmp_io_op *op;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The traps that concern a task itself, and the table of traps. */
-#include "dev/trap.h"
-#include "dev/trap_io.h"
-#include "dev/trap_sync.h"
 #include "sched/gpool.h"
+#include "trap/io.h"
+#include "trap/sync.h"
+#include "trap/table.h"
 
 static s64 panic_for(struct kgmp_task *task, enum kgmp_cause cause)
 {

@@ -2,8 +2,8 @@
 /* The poll trap: one wait, with a watch on each descriptor. */
 #include <linux/slab.h>
 
-#include "dev/trap_io.h"
 #include "io/netpoll.h"
+#include "trap/io.h"
 
 struct poll_call {
 	struct kgmp_watch *watches;
