@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Listing runtimes and their tasks, which run on meanwhile: no lock outlasts one task. */
 #include "dev/inspect.h"
-#include "dev/ioctl.h"
 #include "runtime/task.h"
+#include "runtime/usercopy.h"
 
 /* False if no live task has that index. */
 static bool describe(struct kgmp_runtime *rt, u32 index, struct kgmp_task_info *info)

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of ioctls, the copying of their arguments, and those too small for a file. */
+#include <linux/file.h>
 #include <linux/nospec.h>
 
 #include "dev/inspect.h"
 #include "dev/ioctl.h"
 #include "runtime/task.h"
-#include "trap/io.h"
+#include "runtime/usercopy.h"
+#include "trap/table.h"
 
 static long attach(struct file *file, struct kgmp_ioc_attach *in)
 {
@@ -15,7 +17,7 @@ static long attach(struct file *file, struct kgmp_ioc_attach *in)
 	if (READ_ONCE(file->private_data))
 		rt = kgmp_refuse(&why, ERR_PTR(-EBUSY), "this file has a runtime; open another");
 	else
-		rt = kgmp_runtime_create(in, &why);
+		rt = kgmp_runtime_create(in, kgmp_task_step, &why);
 	if (IS_ERR(rt)) {
 		size_t length = min_t(size_t, strlen(why.text), in->why_size - 1);
 
@@ -43,6 +45,37 @@ static long grow(struct kgmp_runtime *rt, void *arg)
 		return address;
 	in->address = address;
 	return 0;
+}
+
+static long dup_in(struct kgmp_runtime *rt, void *arg)
+{
+	const struct kgmp_ioc_dup *dup = arg;
+	struct file *file = fget_raw(dup->fd);
+	int fd;
+
+	if (!file)
+		return -EBADF;
+	fd = kgmp_fd_add(&rt->fds, dup->min, file, NULL);
+	fput(file);
+	return fd;
+}
+
+static long dup_out(struct kgmp_runtime *rt, void *arg)
+{
+	const struct kgmp_ioc_dup *dup = arg;
+	struct kgmp_file *file;
+	int fd;
+
+	if (dup->min)
+		return -EINVAL;
+	file = kgmp_fd_get(&rt->fds, dup->fd);
+	if (!file)
+		return -EBADF;
+	fd = get_unused_fd_flags(O_CLOEXEC);
+	if (fd >= 0)
+		fd_install(fd, get_file(file->file));
+	kgmp_file_put(file);
+	return fd;
 }
 
 static long cancel(struct kgmp_runtime *rt, void *arg)
@@ -79,7 +112,7 @@ static long read_stats(struct kgmp_runtime *rt, void *arg)
 		.cpu_ns = counts.cpu_ns,
 		.arena_bytes = READ_ONCE(rt->arena.populated),
 		.stack_bytes = READ_ONCE(rt->stacks.total_bytes),
-		.maxprocs = READ_ONCE(kgmp_sched.nr_active),
+		.maxprocs = kgmp_group_procs(&rt->group),
 		.nr_procs = nr_cpu_ids,
 	};
 	return kgmp_copy_struct_out(u64_to_user_ptr(in->stats), in->size, &stats, sizeof(stats));
@@ -105,8 +138,8 @@ static const struct ioctl {
 	IOCTL(KGMP_IOC_CALL, kgmp_ioctl_call),
 	IOCTL(KGMP_IOC_REQUEST, kgmp_ioctl_request),
 	IOCTL(KGMP_IOC_REPLY, kgmp_ioctl_reply),
-	IOCTL(KGMP_IOC_DUP_IN, kgmp_ioctl_dup_in),
-	IOCTL(KGMP_IOC_DUP_OUT, kgmp_ioctl_dup_out),
+	IOCTL(KGMP_IOC_DUP_IN, dup_in),
+	IOCTL(KGMP_IOC_DUP_OUT, dup_out),
 	IOCTL(KGMP_IOC_CANCEL, cancel),
 	IOCTL(KGMP_IOC_TASKS, kgmp_ioctl_tasks),
 	IOCTL(KGMP_IOC_STATUS, read_status),

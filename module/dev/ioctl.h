@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The ioctls, and the rules for structs that grow. */
+/* The ioctls. */
 #ifndef _KGMP_DEV_IOCTL_H
 #define _KGMP_DEV_IOCTL_H
 
 #include <linux/fs.h>
-#include <linux/uaccess.h>
 
 long kgmp_ioctl(struct file *file, unsigned int command, unsigned long user_arg);
 
@@ -13,30 +12,6 @@ static inline struct kgmp_runtime *kgmp_file_runtime(struct file *file)
 {
 	/* Pairs with the cmpxchg in attach(). */
 	return smp_load_acquire(&file->private_data);
-}
-
-/* @first_size is that of the element in the release that introduced it. */
-static inline bool kgmp_array_is_valid(u32 count, u32 stride, size_t first_size)
-{
-	return count <= INT_MAX && stride >= first_size && stride <= PAGE_SIZE;
-}
-
-/* Cuts the struct to the caller's size, or pads it with zeros. These are small: it goes by words. */
-static inline int kgmp_copy_struct_out(void __user *to, size_t user_size, const void *from,
-				       size_t size)
-{
-	if (user_size > size && clear_user(to + size, user_size - size))
-		return -EFAULT;
-	size = min(size, user_size);
-	if (!user_write_access_begin(to, size))
-		return -EFAULT;
-	unsafe_copy_to_user(to, from, size, fault);
-	user_write_access_end();
-	return 0;
-
-fault:
-	user_write_access_end();
-	return -EFAULT;
 }
 
 #endif

@@ -11,7 +11,7 @@
  */
 #include "io/fdtable.h"
 #include "io/netpoll.h"
-#include "sched/park.h"
+#include "sched/step.h"
 
 #define EVERY_EVENT ((__force __poll_t)~0U)
 

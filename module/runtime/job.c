@@ -2,9 +2,8 @@
 /* Submitting jobs, collecting their results, and calls, which do both at once. */
 #include <linux/poll.h>
 
-#include "dev/ioctl.h"
 #include "runtime/task.h"
-#include "sched/gpool.h"
+#include "runtime/usercopy.h"
 
 /* Tasks that leave the pool, or return to it, under one lock. */
 #define BATCH 128

@@ -8,7 +8,6 @@
 
 #include "runtime/program.h"
 #include "runtime/task.h"
-#include "sched/gpool.h"
 
 /* How long an owner waits for a teardown that has stopped making progress. */
 #define STUCK_TIMEOUT (20 * HZ)
@@ -129,11 +128,10 @@ static struct kgmp_runtime *alloc_runtime(const struct kgmp_ioc_attach *attach)
 {
 	struct kgmp_runtime *rt = kzalloc(sizeof(*rt), KGMP_GFP);
 
-	if (!rt || kgmp_group_init(&rt->group, current->group_leader->comm)) {
+	if (!rt || kgmp_group_init(&rt->group, &kgmp_task_ops, current->group_leader->comm)) {
 		kfree(rt);
 		return NULL;
 	}
-	rt->group.recycle = kgmp_task_recycle;
 	rt->mm = current->mm;
 	mmgrab(rt->mm);
 	rt->memcg = get_mem_cgroup_from_mm(rt->mm);
@@ -179,7 +177,8 @@ static int set_up(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
 	return kgmp_group_publish(&rt->group);
 }
 
-struct kgmp_runtime *kgmp_runtime_create(const struct kgmp_ioc_attach *attach, struct kgmp_why *why)
+struct kgmp_runtime *kgmp_runtime_create(const struct kgmp_ioc_attach *attach, kgmp_step_fn step,
+					 struct kgmp_why *why)
 {
 	struct kgmp_runtime *rt;
 	int err = check_attach(attach, why);
@@ -193,6 +192,7 @@ struct kgmp_runtime *kgmp_runtime_create(const struct kgmp_ioc_attach *attach, s
 		atomic_dec(&nr_runtimes);
 		return ERR_PTR(err ?: -ENOMEM);
 	}
+	rt->step = step;
 	err = set_up(rt, attach, why);
 	if (err) {
 		kgmp_runtime_put(rt);

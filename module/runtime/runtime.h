@@ -33,6 +33,7 @@ struct kgmp_runtime {
 	struct kgmp_group group;
 
 	/* Fixed by the attach. */
+	kgmp_step_fn step; /* of every task */
 	struct bpf_prog *prog;
 	struct mem_cgroup *memcg;
 	struct kgmp_limits limits;
@@ -65,7 +66,7 @@ struct kgmp_why {
 #define kgmp_refuse(why, error, format, ...) \
 	(snprintf((why)->text, sizeof((why)->text), format, ##__VA_ARGS__), (error))
 
-struct kgmp_runtime *kgmp_runtime_create(const struct kgmp_ioc_attach *attach,
+struct kgmp_runtime *kgmp_runtime_create(const struct kgmp_ioc_attach *attach, kgmp_step_fn step,
 					 struct kgmp_why *why);
 void kgmp_runtime_put(struct kgmp_runtime *rt);
 void kgmp_runtime_end(struct kgmp_runtime *rt, enum kgmp_ending ending, int code,

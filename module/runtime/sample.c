@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What tracing learns from a G that is a program's task. Only the image says how
- * to unwind a stack, so a sample carries the stack's bytes to user space.
+ * A profile's samples of a task. Only the image says how to unwind a stack, so a
+ * sample carries the stack's bytes to user space.
  */
 #include <linux/sizes.h>
 
 #include "runtime/task.h"
-#include "sched/events.h"
 
 #define CREATE_TRACE_POINTS
 #include "runtime/trace.h"
@@ -14,13 +13,6 @@
 #define MAX_SAMPLE_BYTES SZ_32K
 /* Divides a page, and leaves room in one of the trace buffer's. */
 #define PIECE_BYTES SZ_1K
-
-u32 kgmp_observe_function(const struct kgmp_g *g)
-{
-	if (!kgmp_group_runtime(g->group))
-		return 0;
-	return container_of_const(g, struct kgmp_task, g)->step.fn;
-}
 
 /* Traces the bytes from @address to @end, and returns what is left of @budget. */
 static u32 trace_bytes(struct kgmp_task *task, u64 address, u64 end, u32 budget)
@@ -63,15 +55,10 @@ static void trace_stack(struct kgmp_task *task)
 	}
 }
 
-/* @g is between two steps on the caller's P, and has just been billed for @ns. */
-void kgmp_observe_sample(int proc, struct kgmp_g *g, u64 ns)
+void kgmp_task_sample(int proc, struct kgmp_g *g, u64 ns)
 {
 	struct kgmp_task *task = kgmp_task_of(g);
 
-	if (!kgmp_group_runtime(g->group)) {
-		trace_kgmp_sample(proc, g, ns, 0, 0);
-		return;
-	}
 	/* Keeps the pieces and their sample together in one CPU's buffer. */
 	guard(preempt)();
 	if (trace_kgmp_sample_stack_enabled())

@@ -9,7 +9,6 @@
 #include <linux/slab.h>
 
 #include "runtime/task.h"
-#include "sched/sched.h"
 
 #define CACHED_ORDERS 8
 #define CACHE_DEPTH 8
@@ -171,14 +170,14 @@ EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_create);
 
 static struct kgmp_segment_cache *cache_for(struct kgmp_stacks *stacks, struct kgmp_p *p, u32 size)
 {
-	return p && order_of(size) < CACHED_ORDERS ? per_cpu_ptr(stacks->caches, p->id) : NULL;
+	return p && order_of(size) < CACHED_ORDERS ? kgmp_per_p(stacks->caches, p) : NULL;
 }
 
 /* Gives the running @task a newest segment of @size. */
 int kgmp_stack_push(struct kgmp_task *task, u32 size)
 {
 	struct kgmp_runtime *rt = kgmp_task_runtime(task);
-	struct kgmp_segment_cache *cache = cache_for(&rt->stacks, task->g.m->p, size);
+	struct kgmp_segment_cache *cache = cache_for(&rt->stacks, kgmp_step_p(&task->g), size);
 	unsigned int order = order_of(size);
 	struct kgmp_segment *segment;
 	s64 offset;

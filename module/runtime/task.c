@@ -3,7 +3,6 @@
 #include <linux/slab.h>
 
 #include "runtime/task.h"
-#include "sched/gpool.h"
 
 static struct kmem_cache *task_cache;
 
@@ -44,7 +43,7 @@ void kgmp_task_free(struct kgmp_task *task)
 	kmem_cache_free(task_cache, task);
 }
 
-void kgmp_task_recycle(struct kgmp_p *p, struct kgmp_g *g)
+static void recycle(struct kgmp_p *p, struct kgmp_g *g)
 {
 	struct kgmp_task *task = kgmp_task_of(g);
 
@@ -57,6 +56,17 @@ void kgmp_task_recycle(struct kgmp_p *p, struct kgmp_g *g)
 	else
 		kgmp_call_finish(task);
 }
+
+static u32 function_of(const struct kgmp_g *g)
+{
+	return container_of_const(g, struct kgmp_task, g)->step.fn;
+}
+
+const struct kgmp_group_ops kgmp_task_ops = {
+	.recycle = recycle,
+	.function = function_of,
+	.sample = kgmp_task_sample,
+};
 
 static s64 parent_of(const struct kgmp_task *task)
 {

@@ -4,7 +4,7 @@
 #define _KGMP_RUNTIME_TASK_H
 
 #include "runtime/runtime.h"
-#include "sched/g.h"
+#include "sched/step.h"
 
 struct kgmp_call;
 struct kgmp_segment;
@@ -85,12 +85,16 @@ static inline s64 kgmp_task_park(struct kgmp_task *task, kgmp_trap_fn resume)
 
 /* KGMP_TASK_BVECS of them. They are the M's: a trap has them until it returns or parks. */
 #define KGMP_TASK_BVECS 240
-struct bio_vec *kgmp_task_bvecs(struct kgmp_task *task);
+static_assert(KGMP_TASK_BVECS * sizeof(struct bio_vec) <= KGMP_M_SCRATCH_SIZE);
+
+static inline struct bio_vec *kgmp_task_bvecs(struct kgmp_task *task)
+{
+	return kgmp_step_scratch(&task->g);
+}
 
 struct kgmp_task *kgmp_task_create(struct kgmp_runtime *rt, bool exempt);
 void kgmp_task_free(struct kgmp_task *task);
-enum kgmp_next kgmp_task_step(struct kgmp_g *g);
-void kgmp_task_recycle(struct kgmp_p *p, struct kgmp_g *g);
+void kgmp_task_sample(int proc, struct kgmp_g *g, u64 ns);
 void kgmp_task_describe(const struct kgmp_task *task, struct kgmp_task_info *info);
 
 /* As kgmp_g_begin(), for a new or pooled task. */
@@ -111,13 +115,15 @@ static __always_inline s64 kgmp_task_begin(struct kgmp_p *p, struct kgmp_task *t
 	step->sp = top;
 	step->limit = top - first_size;
 	memcpy(step->args, args, KGMP_TASK_ARGS * sizeof(*args));
-	return kgmp_g_begin(p, &task->g, kgmp_task_step);
+	return kgmp_g_begin(p, &task->g, kgmp_task_runtime(task)->step);
 }
+
+extern const struct kgmp_group_ops kgmp_task_ops;
 
 /* NULL for another module's group. */
 static inline struct kgmp_runtime *kgmp_group_runtime(struct kgmp_group *group)
 {
-	if (group->recycle != kgmp_task_recycle)
+	if (group->ops != &kgmp_task_ops)
 		return NULL;
 	return container_of(group, struct kgmp_runtime, group);
 }

@@ -29,8 +29,4 @@ extern const char *const kgmp_event_names[KGMP_NR_EVENTS];
 u64 kgmp_event_outside(enum kgmp_event event);
 u64 kgmp_event_total(enum kgmp_event event);
 
-/* What only an observer can say of a G. These are in debug/, and run only while it is traced. */
-u32 kgmp_observe_function(const struct kgmp_g *g);
-void kgmp_observe_sample(int proc, struct kgmp_g *g, u64 ns);
-
 #endif

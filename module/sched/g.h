@@ -58,14 +58,8 @@ static __always_inline void kgmp_g_end(struct kgmp_p *p, struct kgmp_g *g)
 	else
 		atomic64_inc(&group->exited_outside);
 	WRITE_ONCE(g->alive, false);
-	if (group->recycle) {
-		WRITE_ONCE(g->id, (g->id + KGMP_ID_GENERATION) & S64_MAX);
-		group->recycle(p, g);
-	} else {
-		kgmp_ids_remove(&group->ids, g);
-		if (group->release)
-			group->release(g);
-	}
+	WRITE_ONCE(g->id, (g->id + KGMP_ID_GENERATION) & S64_MAX);
+	group->ops->recycle(p, g);
 	/* The last touch of the group. Both pair with the barrier in is_drained(). */
 	if (likely(p))
 		smp_store_release(&local->released, local->released + 1); /* see above */

@@ -14,11 +14,12 @@ DEFINE_XARRAY_ALLOC1(kgmp_groups);
 atomic_t kgmp_nr_groups;
 
 /* @group is zeroed. */
-int kgmp_group_init(struct kgmp_group *group, const char *name)
+int kgmp_group_init(struct kgmp_group *group, const struct kgmp_group_ops *ops, const char *name)
 {
 	group->local = alloc_percpu_gfp(struct kgmp_group_local, GFP_KERNEL_ACCOUNT);
 	if (!group->local)
 		return -ENOMEM;
+	group->ops = ops;
 	group->max_blocking = KGMP_DEFAULT_MAX_BLOCKING;
 	strscpy(group->name, name);
 	spin_lock_init(&group->pool_lock);
@@ -149,6 +150,17 @@ void kgmp_group_drain(struct kgmp_group *group)
 }
 EXPORT_SYMBOL_GPL(kgmp_group_drain);
 
+static void return_to_module(struct kgmp_p *p, struct kgmp_g *g)
+{
+	struct kgmp_group *group = g->group;
+
+	kgmp_ids_remove(&group->ids, g);
+	if (group->release)
+		group->release(g);
+}
+
+static const struct kgmp_group_ops module_ops = { .recycle = return_to_module };
+
 /**
  * kgmp_group_create() - make a group
  * @name: Shown in debugfs. Cut to 15 bytes.
@@ -165,7 +177,7 @@ struct kgmp_group *kgmp_group_create(const char *name, kgmp_release_fn release)
 
 	if (!group)
 		return ERR_PTR(-ENOMEM);
-	err = kgmp_group_init(group, name);
+	err = kgmp_group_init(group, &module_ops, name);
 	if (err)
 		goto free;
 	group->release = release;

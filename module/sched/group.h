@@ -34,15 +34,24 @@ struct kgmp_group_local {
 	unsigned int pool_length;
 };
 
+/* What the scheduler asks of a group's maker. @p is the caller's own P, or NULL. */
+struct kgmp_group_ops {
+	/* Takes a G that has exited. It still has its place in the group's ids. */
+	void (*recycle)(struct kgmp_p *p, struct kgmp_g *g);
+	/* For tracing: the number of the function that @g started in. Optional. */
+	u32 (*function)(const struct kgmp_g *g);
+	/* For tracing: @g is between two steps, and has just been billed for @ns. Optional. */
+	void (*sample)(int proc, struct kgmp_g *g, u64 ns);
+};
+
 struct kgmp_group {
 	/* Read on every step, and hardly ever written. */
 	struct kgmp_group_local __percpu *local; /* indexed by P, never by the current CPU */
-	kgmp_release_fn release;
-	/* If set, it gets dead Gs instead, and they keep their place in @ids for their next life. */
-	void (*recycle)(struct kgmp_p *p, struct kgmp_g *g);
+	const struct kgmp_group_ops *ops;
 	bool stopping;
 	unsigned int pool_batch; /* Gs that move between a P's pool and the group's at once */
 	unsigned int max_blocking;
+	kgmp_release_fn release; /* of another module's group */
 	u32 id;
 	char name[TASK_COMM_LEN];
 
@@ -69,12 +78,17 @@ struct kgmp_group {
 extern struct xarray kgmp_groups;
 extern atomic_t kgmp_nr_groups;
 
-int kgmp_group_init(struct kgmp_group *group, const char *name);
+int kgmp_group_init(struct kgmp_group *group, const struct kgmp_group_ops *ops, const char *name);
 int kgmp_group_publish(struct kgmp_group *group);
 void kgmp_group_withdraw(struct kgmp_group *group);
 void kgmp_group_fini(struct kgmp_group *group);
 void kgmp_group_stop(struct kgmp_group *group);
 int kgmp_group_add(struct kgmp_group *group, struct kgmp_g *g);
 void kgmp_group_read_counts(struct kgmp_group *group, int proc, struct kgmp_group_counts *counts);
+
+static inline u32 kgmp_g_function(const struct kgmp_g *g)
+{
+	return g->group->ops->function ? g->group->ops->function(g) : 0;
+}
 
 #endif

@@ -47,8 +47,10 @@ static void bill(struct kgmp_p *p, struct kgmp_g *g)
 	p->billed = ticks;
 	kgmp_group_on(g->group, p)->counts.cpu_ns += ns;
 	kgmp_global_bill(g->group, ns);
-	if (trace_kgmp_sample_enabled())
-		kgmp_observe_sample(p->id, g, ns);
+	if (trace_kgmp_sample_enabled() && g->group->ops->sample)
+		g->group->ops->sample(p->id, g, ns);
+	else
+		trace_kgmp_sample(p->id, g, ns, 0, 0);
 }
 
 static void plan_sharing(struct kgmp_p *p)

@@ -34,7 +34,7 @@ KGMP_WAIT_REASONS(KGMP_REASON_ENUM)
 	do {							\
 		__entry->task = g->id;				\
 		__entry->runtime = g->group->id;		\
-		__entry->fn = kgmp_observe_function(g);		\
+		__entry->fn = kgmp_g_function(g);		\
 		__entry->proc = proc;				\
 	} while (0)
 

@@ -3,7 +3,7 @@
 #ifndef _KGMP_SYNC_CHAN_H
 #define _KGMP_SYNC_CHAN_H
 
-#include "sched/park.h"
+#include "sched/step.h"
 #include "sync/chan_table.h"
 
 /**

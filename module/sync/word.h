@@ -5,7 +5,7 @@
 
 #include <linux/rbtree.h>
 
-#include "sched/park.h"
+#include "sched/step.h"
 
 struct kgmp_word_bucket;
 

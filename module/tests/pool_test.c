@@ -16,6 +16,8 @@ static void recycle(struct kgmp_p *p, struct kgmp_g *g)
 	atomic_inc_return(&fixture->exited);
 }
 
+static const struct kgmp_group_ops ops = { .recycle = recycle };
+
 static void launch(struct fixture *fixture, struct kgmp_g *self, kgmp_step_fn step)
 {
 	struct kgmp_g *g = kgmp_gpool_get(fixture->group, self ? self->m->p : NULL);
@@ -32,7 +34,7 @@ static int init_pooled(struct kunit *test)
 	int err = fixture_init_one_p(test);
 	struct fixture *fixture = test->priv;
 
-	fixture->group->recycle = recycle;
+	fixture->group->ops = &ops;
 	kgmp_gpool_size(fixture->group, SZ_4M);
 	return err;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The traps of <kgmp/trap_io.h>, and the ioctls that pass descriptors. */
+/* The traps of <kgmp/trap_io.h>. */
 #ifndef _KGMP_TRAP_IO_H
 #define _KGMP_TRAP_IO_H
 
@@ -61,8 +61,6 @@ s64 kgmp_trap_fsync(struct kgmp_task *task);
 s64 kgmp_trap_close(struct kgmp_task *task);
 s64 kgmp_trap_dup(struct kgmp_task *task);
 s64 kgmp_trap_dup2(struct kgmp_task *task);
-long kgmp_ioctl_dup_in(struct kgmp_runtime *rt, void *arg);
-long kgmp_ioctl_dup_out(struct kgmp_runtime *rt, void *arg);
 
 /* io_poll.c */
 s64 kgmp_trap_poll(struct kgmp_task *task);

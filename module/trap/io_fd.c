@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Closing and copying descriptors, for tasks and for the host. */
-#include <linux/file.h>
-
+/* Closing and copying descriptors. */
 #include "trap/io.h"
 
 struct lingering {
@@ -71,34 +69,3 @@ static s64 attempt_dup2(struct kgmp_task *task, struct kgmp_file *file, bool may
 
 KGMP_IO_TRAP(dup, .shielded = true)
 KGMP_IO_TRAP(dup2, .shielded = true)
-
-long kgmp_ioctl_dup_in(struct kgmp_runtime *rt, void *arg)
-{
-	const struct kgmp_ioc_dup *dup = arg;
-	struct file *file = fget_raw(dup->fd);
-	int fd;
-
-	if (!file)
-		return -EBADF;
-	fd = kgmp_fd_add(&rt->fds, dup->min, file, NULL);
-	fput(file);
-	return fd;
-}
-
-long kgmp_ioctl_dup_out(struct kgmp_runtime *rt, void *arg)
-{
-	const struct kgmp_ioc_dup *dup = arg;
-	struct kgmp_file *file;
-	int fd;
-
-	if (dup->min)
-		return -EINVAL;
-	file = kgmp_fd_get(&rt->fds, dup->fd);
-	if (!file)
-		return -EBADF;
-	fd = get_unused_fd_flags(O_CLOEXEC);
-	if (fd >= 0)
-		fd_install(fd, get_file(file->file));
-	kgmp_file_put(file);
-	return fd;
-}

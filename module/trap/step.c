@@ -12,19 +12,7 @@
 #include "runtime/trace.h"
 #include "trap/sync.h"
 #include "trap/table.h"
-
-/*
- * Compiled code polls within microseconds. may_goto alone allows seconds on older kernels,
- * and 250 ms on those that time it, so this must stay well below that.
- */
-#define RUNAWAY_TICKS 100
-
-static_assert(KGMP_TASK_BVECS * sizeof(struct bio_vec) <= KGMP_M_SCRATCH_SIZE);
-
-struct bio_vec *kgmp_task_bvecs(struct kgmp_task *task)
-{
-	return task->g.m->scratch;
-}
+#include "trap/task.h"
 
 /*
  * Other callers of BPF pin the CPU and hold an RCU lock, for the sake of helpers
@@ -62,7 +50,7 @@ static __always_inline void serve(struct kgmp_task *task, u32 trap)
 static enum kgmp_next park(struct kgmp_task *task)
 {
 	if (unlikely(task->segments))
-		kgmp_stack_trim(task, task->g.m->p, task->step.sp);
+		kgmp_stack_trim(task, kgmp_step_p(&task->g), task->step.sp);
 	kgmp_deadlock_watch(&kgmp_task_runtime(task)->deadlock);
 	return KGMP_PARK;
 }
@@ -92,12 +80,12 @@ static __always_inline enum kgmp_next run_task(struct kgmp_m *m, struct kgmp_tas
 			return park(task);
 		if (unlikely(READ_ONCE(rt->group.stopping)))
 			return finish(task, 0, kgmp_runtime_error(rt));
-		if (unlikely(READ_ONCE(m->attention)))
+		if (unlikely(kgmp_step_must_end(m)))
 			return KGMP_AGAIN;
 
 		trap = run_program(rt->prog, task);
 
-		if (unlikely(READ_ONCE(m->ignored_ticks) > RUNAWAY_TICKS))
+		if (unlikely(kgmp_step_ran_away(m)))
 			kgmp_runtime_end(rt, KGMP_ENDING_PANIC, KGMP_CAUSE_RUNAWAY, task, "");
 		else if (trap == KGMP_TRAP_RETURN)
 			return finish(task, task->step.args[0],
@@ -121,14 +109,14 @@ enum kgmp_next kgmp_task_step(struct kgmp_g *g)
 {
 	struct kgmp_task *task = kgmp_task_of(g);
 	struct kgmp_runtime *rt = kgmp_task_runtime(task);
-	struct kgmp_m *m = g->m;
+	struct kgmp_m *m = kgmp_step_m(g);
 	enum kgmp_next next;
 
 	charge_to(rt->memcg);
 	WRITE_ONCE(task->step.preempt, 0);
-	WRITE_ONCE(m->alarm, &task->step.preempt);
+	kgmp_step_set_alarm(m, &task->step.preempt);
 	next = run_task(m, task, rt);
-	WRITE_ONCE(m->alarm, NULL);
+	kgmp_step_set_alarm(m, NULL);
 	charge_to(NULL);
 	return next;
 }

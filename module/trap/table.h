@@ -8,6 +8,7 @@
 /* Without those that step.c knows by name, and with NULL for numbers not in use. */
 extern const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT];
 
-s64 kgmp_trap_spawn(struct kgmp_task *task);
+/* step.c: the step function of every task. */
+enum kgmp_next kgmp_task_step(struct kgmp_g *g);
 
 #endif

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The traps that concern a task itself. */
+#include "trap/task.h"
+
+static s64 panic_for(struct kgmp_task *task, enum kgmp_cause cause)
+{
+	kgmp_runtime_end(kgmp_task_runtime(task), KGMP_ENDING_PANIC, cause, task, "");
+	return 0;
+}
+
+static s64 stack_failed(struct kgmp_task *task)
+{
+	return panic_for(task, KGMP_CAUSE_STACK_MEMORY);
+}
+
+s64 kgmp_trap_stack(struct kgmp_task *task)
+{
+	s64 size;
+	int err;
+
+	kgmp_stack_trim(task, kgmp_step_p(&task->g), task->step.sp);
+	size = kgmp_stack_next_size(task, task->step.args[0]);
+	if (size < 0)
+		return panic_for(task, KGMP_CAUSE_STACK_OVERFLOW);
+	err = kgmp_stack_push(task, size);
+	if (err == -ENOBUFS)
+		return kgmp_await_stacks(task, size, kgmp_trap_stack, stack_failed);
+	if (err)
+		return stack_failed(task);
+	kgmp_note(stack_grow, kgmp_step_p(&task->g), &task->g, size);
+	task->step.value = kgmp_task_runtime(task)->arena.start + task->segments->offset;
+	return task->step.value + size;
+}
+
+static s64 spawn_failed(struct kgmp_task *task)
+{
+	return -ENOMEM;
+}
+
+s64 kgmp_trap_spawn(struct kgmp_task *task)
+{
+	struct kgmp_runtime *rt = kgmp_task_runtime(task);
+	struct kgmp_p *p = kgmp_step_p(&task->g);
+	struct kgmp_g *g = kgmp_gpool_get(&rt->group, p);
+	struct kgmp_task *child = kgmp_task_of(g);
+	s64 id;
+
+	if (unlikely(!g)) {
+		child = kgmp_task_create(rt, false);
+		if (child == ERR_PTR(-ENOBUFS))
+			return kgmp_await_stacks(task, rt->stacks.first_size, kgmp_trap_spawn,
+						 spawn_failed);
+		if (IS_ERR(child))
+			return PTR_ERR(child);
+	}
+	id = kgmp_task_begin(p, child, KGMP_ORIGIN_SPAWN, task->step.args[0], &task->step.args[1]);
+	if (unlikely(id < 0)) {
+		kgmp_gpool_put(p, &child->g);
+		return id;
+	}
+	child->parent = task->g.id;
+	child->spawn_pc = task->step.pc;
+	kgmp_g_launch(p, &task->g, &child->g);
+	return id;
+}
+
+static s64 sleep_ended(struct kgmp_task *task)
+{
+	return task->g.wait_result == -ETIME ? 0 : task->g.wait_result;
+}
+
+s64 kgmp_trap_sleep(struct kgmp_task *task)
+{
+	s64 duration = task->step.args[0];
+	int err = kgmp_g_interrupted(&task->g);
+	ktime_t until;
+
+	if (err || duration <= 0)
+		return err;
+	if (check_add_overflow(ktime_get(), duration, &until))
+		until = KTIME_MAX;
+	kgmp_wait_open(&task->g, KGMP_WAIT_SLEEP, until);
+	return kgmp_task_park(task, sleep_ended);
+}
+
+s64 kgmp_trap_clock(struct kgmp_task *task)
+{
+	switch (task->step.args[0]) {
+	case CLOCK_MONOTONIC:
+		return ktime_get();
+	case CLOCK_REALTIME:
+		return ktime_get_real();
+	case CLOCK_BOOTTIME:
+		return ktime_get_boottime();
+	default:
+		return -EINVAL;
+	}
+}
+
+s64 kgmp_trap_maxprocs(struct kgmp_task *task)
+{
+	return kgmp_group_procs(task->g.group);
+}
+
+s64 kgmp_trap_panic(struct kgmp_task *task)
+{
+	struct kgmp_runtime *rt = kgmp_task_runtime(task);
+	char text[KGMP_PANIC_TEXT_SIZE] = "";
+
+	/* A bad address costs the text, not the panic. */
+	kgmp_arena_read(&rt->arena, text, task->step.args[1],
+			min(task->step.args[2], sizeof(text) - 1ULL));
+	kgmp_runtime_end(rt, KGMP_ENDING_PANIC, task->step.args[0], task, text);
+	return 0;
+}
+
+s64 kgmp_trap_exit(struct kgmp_task *task)
+{
+	kgmp_runtime_end(kgmp_task_runtime(task), KGMP_ENDING_EXIT, task->step.args[0], task, "");
+	return 0;
+}
+
+s64 kgmp_trap_cancel(struct kgmp_task *task)
+{
+	return kgmp_cancel(task->g.group, task->step.args[0]);
+}
+
+s64 kgmp_trap_deadline(struct kgmp_task *task)
+{
+	ktime_t previous = task->g.deadline;
+
+	task->g.deadline = max_t(s64, task->step.args[0], 0);
+	return previous;
+}
+
+s64 kgmp_trap_shield(struct kgmp_task *task)
+{
+	bool previous = task->g.shielded;
+
+	task->g.shielded = task->step.args[0];
+	return previous;
+}
+
+s64 kgmp_trap_interrupted(struct kgmp_task *task)
+{
+	return kgmp_g_interrupted(&task->g);
+}
