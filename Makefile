@@ -9,7 +9,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 CLANG ?= clang-19
 CFLAGS ?= -O2 -g
 
-export BUILD
+export BUILD CACHE
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -23,7 +23,7 @@ HOST_FLAGS = -std=gnu11 $(WARNINGS) -D_GNU_SOURCE -DKGMP_VERSION='"$(VERSION)"' 
 # What the build.mk files append to.
 TARGETS :=      # built by "make"
 TEST_TARGETS := # also built for "make test"
-TASK_DEPS :=    # what "kgmp build" needs, beside $(BUILD)/kgmp
+TASK_DEPS :=    # what "kgmp build" needs
 TASK_SOURCES := # C that is compiled for tasks, and so linted with TASK_TIDY_FLAGS
 
 # "$(call show,CC)command" announces the target, makes its directory and hides the
@@ -33,16 +33,29 @@ show = $(Q)printf '  %-7s %s\n' '$1' '$@' && mkdir -p $(@D) && $(empty)
 objects = $(patsubst %.c,$(BUILD)/%.o,$1)
 link = $(call show,LD)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
 
+# All checkouts share what they build, by content, so no output may name its checkout.
+CCACHE := $(if $(filter no,$(CACHE)),,$(shell command -v ccache))
+ifneq ($(CCACHE),)
+export CCACHE_DIR := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kgmp/ccache
+export CCACHE_MAXSIZE := 500M
+endif
+compile = $(call show,CC)$(CCACHE) $(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) \
+	-fdebug-prefix-map="$$PWD"=. -MMD -MP -c -o $@ $<
+# "$(call kgmp_build,FLAGS,SOURCES)" runs "kgmp build". Its rule depends on $(TASK_DEPS).
+kgmp_build = $(call show,KGMP)scripts/memo -t $(CLANG) -o $@ $2 $(TASK_DEPS) \
+	$(if $(filter --native,$1),-t ld $(NATIVE_LIB)) -- \
+	env PWD=/proc/self/cwd $(BUILD)/kgmp-cc build -fdebug-prefix-map="$$(pwd -P)"/= $1 $2 -o $@
+
 $(BUILD)/%.o: %.c
-	$(call show,CC)$(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(compile)
 
 include $(wildcard userlib/*/build.mk tools/*/build.mk examples/build.mk packaging/build.mk)
 include selftests/build.mk $(wildcard selftests/*/build.mk scripts/*.mk)
 -include $(shell find $(BUILD) -path $(BUILD)/module -prune -o -name '*.d' -print 2>/dev/null)
 
 # A task program of one file. One of several lists the others as prerequisites.
-$(BUILD)/%.kgmp: %.c $$(wildcard $$(dir $$*)*.h) $(BUILD)/kgmp $(TASK_DEPS)
-	$(call show,KGMP)$(BUILD)/kgmp build $(TASK_FLAGS) $(filter-out $(TASK_DEPS),$(filter %.c,$^)) -o $@
+$(BUILD)/%.kgmp: %.c $$(wildcard $$(dir $$*)*.h) $(TASK_DEPS)
+	$(call kgmp_build,$(TASK_FLAGS),$(filter %.c,$^))
 
 .PHONY: all user module clean help
 

@@ -14,16 +14,16 @@ example_tasks = $(filter-out %/host.c,$(wildcard examples/$1/*.c))
 TARGETS += $(EXAMPLE_IMAGES) $(EXAMPLE_HOSTS)
 TASK_SOURCES += $(foreach name,$(EXAMPLES),$(call example_tasks,$(name)))
 
-$(EXAMPLE_IMAGES): $(BUILD)/examples/%.kgmp: $$(wildcard examples/$$*/*.[ch]) $(BUILD)/kgmp $(TASK_DEPS)
-	$(call show,KGMP)$(BUILD)/kgmp build $(call example_tasks,$*) -o $@
+$(EXAMPLE_IMAGES): $(BUILD)/examples/%.kgmp: $$(wildcard examples/$$*/*.[ch]) $(TASK_DEPS)
+	$(call kgmp_build,,$(call example_tasks,$*))
 
 .PRECIOUS: $(BUILD)/examples/obj/%/image.h
-$(BUILD)/examples/obj/%/image.h: $$(wildcard examples/$$*/*.[ch]) $(BUILD)/kgmp $(TASK_DEPS)
-	$(call show,KGMP)$(BUILD)/kgmp build --embed=$*_image $(call example_tasks,$*) -o $@
+$(BUILD)/examples/obj/%/image.h: $$(wildcard examples/$$*/*.[ch]) $(TASK_DEPS)
+	$(call kgmp_build,--embed=$*_image,$(call example_tasks,$*))
 
 $(BUILD)/examples/obj/%: private SRC_FLAGS += -Iuserlib/host/include -isystem $(@D)
 $(BUILD)/examples/obj/%/host.o: examples/%/host.c $(BUILD)/examples/obj/%/image.h
-	$(call show,CC)$(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(compile)
 
 $(EXAMPLE_HOSTS): private LDLIBS += $(LIBKGMP_LDLIBS)
 $(EXAMPLE_HOSTS): $(BUILD)/examples/%: $(BUILD)/examples/obj/%/host.o $(BUILD)/libkgmp.a

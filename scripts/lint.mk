@@ -2,6 +2,7 @@
 #
 # The linters. Each check of a file leaves a stamp beside the file's object, so
 # that it runs again only after a change, and gets that directory's SRC_FLAGS.
+# A check that has passed in any checkout is not repeated: see scripts/memo.
 
 GOFMT ?= /usr/lib/go-1.19/bin/gofmt
 
@@ -22,35 +23,40 @@ USER_SOURCES := $(filter-out $(KERNEL_FILES),$(filter %.c,$(C_FILES)))
 stamps = $(patsubst %,$(BUILD)/%.$1,$(2:examples/%=examples/obj/%))
 source_of = $(1:examples/obj/%=examples/%)
 
-$(BUILD)/%.formatted: $$(call source_of,$$*) .clang-format
-	$(call show,FORMAT)clang-format-19 --dry-run --Werror $< && touch $@
+$(BUILD)/%.style: $$(call source_of,$$*) .clang-format scripts/checkpatch $(dir $(HARNESS))version
+	$(call show,STYLE)scripts/memo -t clang-format-19 $^ -- \
+		sh -c 'clang-format-19 --dry-run --Werror $< && scripts/checkpatch $<' && touch $@
 
-$(BUILD)/%.checkpatch: $$(call source_of,$$*) scripts/checkpatch | $(HARNESS)
-	$(call show,STYLE)scripts/checkpatch $< && touch $@
+# What other scripts source.
+SHELL_LIBRARIES := $(wildcard scripts/*.sh selftests/vm/*.sh selftests/lib/*.sh selftests/*/lib/*.sh \
+	userlib/task/libc/upstream/*.sh)
 
-$(BUILD)/%.shellcheck: $$(call source_of,$$*) .shellcheckrc $(wildcard scripts/*.sh selftests/lib/*.sh)
-	$(call show,SHELL)shellcheck $< && touch $@
+$(BUILD)/%.shellcheck: $$(call source_of,$$*) .shellcheckrc $(SHELL_LIBRARIES) \
+		$$(wildcard $$(dir $$(call source_of,$$*))*.bash)
+	$(call show,SHELL)scripts/memo -t shellcheck $^ -- shellcheck $< && touch $@
 
+TIDY_SETTINGS := $(wildcard .clang-tidy */.clang-tidy */*/.clang-tidy)
 is_task = $(filter $1,$(TASK_SOURCES))
 tidy_flags = $(if $(call is_task,$<),$(TASK_TIDY_FLAGS) $(SRC_FLAGS),$(HOST_FLAGS))
 
 # Building a source first makes any generated header that it includes.
-$(BUILD)/%.c.tidy: $$(call source_of,$$*.c) .clang-tidy | $(HARNESS) \
+$(BUILD)/%.c.tidy: $$(call source_of,$$*.c) $(TIDY_SETTINGS) | $(HARNESS) \
 		$$(if $$(call is_task,$$(call source_of,$$*.c)),$(TASK_DEPS),$(BUILD)/$$*.o)
-	$(call show,TIDY)$(CLANG) $(tidy_flags) -w -MM -MP -MT $@ -MF $@.d $<
-	$(Q)clang-tidy-19 --quiet $< -- $(tidy_flags) -fno-caret-diagnostics && touch $@
+	$(call show,TIDY)scripts/memo -t clang-tidy-19 -o $@.d $< $(TIDY_SETTINGS) scripts/tidy -- \
+		scripts/tidy $(CLANG) $@ $< $(tidy_flags) && touch $@
 
 .PHONY: lint lint-module lint-python lint-go format
 
 lint: ## Run the linters, on all files or on FILES="file or directory..."
-lint: $(call stamps,formatted,$(C_FILES)) $(call stamps,checkpatch,$(C_FILES))
+lint: $(call stamps,style,$(C_FILES))
 lint: $(call stamps,shellcheck,$(SHELL_FILES)) $(call stamps,tidy,$(USER_SOURCES))
 lint: $(if $(KERNEL_FILES),lint-module) $(if $(PYTHON_FILES),lint-python) $(if $(GO_FILES),lint-go)
 
 # Each directory is one program.
 lint-python:
-	$(Q)flake8 --max-line-length 120 $(PYTHON_FILES)
-	$(Q)$(foreach dir,$(sort $(dir $(PYTHON_FILES))),mypy --strict --cache-dir $(BUILD)/mypy $(dir) &&) true
+	$(Q)scripts/memo -t flake8 $(PYTHON_FILES) -- flake8 --max-line-length 120 $(PYTHON_FILES)
+	$(Q)$(foreach dir,$(sort $(dir $(PYTHON_FILES))),scripts/memo -t mypy $(wildcard $(dir)*.py) -- \
+		mypy --strict --cache-dir $(BUILD)/mypy $(dir) &&) true
 
 lint-go:
 	$(Q)difference=$$($(GOFMT) -d $(GO_FILES)) && echo "$$difference" && test -z "$$difference"

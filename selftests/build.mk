@@ -12,8 +12,8 @@ HARNESS := $(BUILD)/kselftest/kselftest_harness.h
 TEST_TARGETS += $(TEST_PROGRAMS) $(TEST_TASKS:%.c=$(BUILD)/%.kgmp)
 TASK_SOURCES += $(TEST_TASKS)
 
-$(HARNESS):
-	$(call show,COPY)source=$$(selftests/vm/kernel source) && \
+$(HARNESS) $(dir $(HARNESS))version &:
+	$(call show,COPY)source=$$(selftests/vm/kernel source) && cp "$$source/.version" $(@D)/version && \
 		cp "$$source"/tools/testing/selftests/kselftest.h \
 		   "$$source"/tools/testing/selftests/kselftest_harness.h $(@D)
 

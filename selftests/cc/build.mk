@@ -5,7 +5,7 @@
 
 CC_TESTS := $(BUILD)/selftests/cc
 CC_STRESS := --preempt-always --first-stack=256
-cc_build = $(call show,KGMP)$(BUILD)/kgmp-cc build -w -I/usr/include/csmith $1 $< -o $@
+cc_build = $(call kgmp_build,-w -I/usr/include/csmith $1,$<)
 cc_ways = $(foreach way,.expected .kgmp .check.kgmp .stress.kgmp,$(1:=$(way)))
 
 CC_NATIVE := $(patsubst selftests/cc/fixtures/%.c,$(CC_TESTS)/%,$(wildcard selftests/cc/fixtures/native/*.c))
@@ -15,11 +15,12 @@ $(CC_TESTS)/native/%.c: selftests/cc/fixtures/native/%.c
 $(CC_TESTS)/large/%.c: selftests/cc/generate/large
 	$(call show,GEN)$< $* >$@
 $(CC_TESTS)/%.expected: $(CC_TESTS)/%.c
-	$(call show,NATIVE)$(CLANG) -w -O2 -ffp-contract=off $< -lm -latomic -o $(@:.expected=) && \
-		$(@:.expected=) >$@
+	$(call show,NATIVE)scripts/memo -t $(CLANG) -o $(@:.expected=) $< -- \
+		$(CLANG) -w -O2 -ffp-contract=off $< -lm -latomic -o $(@:.expected=) && $(@:.expected=) >$@
 
 $(CC_TESTS)/csmith/%.c $(CC_TESTS)/csmith/%.expected: selftests/cc/generate/csmith
-	$(call show,CSMITH)$< $* $(@D)/$* $(CLANG)
+	$(call show,CSMITH)scripts/memo -t csmith -t $(CLANG) -o $(@D)/$*.c -o $(@D)/$*.expected $< -- \
+		$< $* $(@D)/$* $(CLANG)
 
 $(CC_TESTS)/%.check.kgmp: $(CC_TESTS)/%.c $$(TASK_DEPS)
 	$(call cc_build,--check)

@@ -8,8 +8,8 @@ TEST_TARGETS += $(addprefix $(HOST_SAMPLES)/,square.kgmp host raw)
 $(HOST_SAMPLES)/%.c: docs/host.md docs/ioctls.md
 	$(extract_sample)
 
-$(HOST_SAMPLES)/square.kgmp: $(HOST_SAMPLES)/square.c $(BUILD)/kgmp $(TASK_DEPS)
-	$(call show,KGMP)$(BUILD)/kgmp build $< -o $@
+$(HOST_SAMPLES)/square.kgmp: $(HOST_SAMPLES)/square.c $(TASK_DEPS)
+	$(call kgmp_build,,$<)
 
 $(HOST_SAMPLES)/host: $(HOST_SAMPLES)/host.c $(BUILD)/libkgmp.so
 	$(call show,CC)$(CC) $(HOST_FLAGS) -o $@ $< -L$(BUILD) -lkgmp

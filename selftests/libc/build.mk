@@ -19,8 +19,8 @@ $(LIBC_TESTS)/packaged:
 $(foreach name,images documents,$(addprefix $(LIBC_TESTS)/tasks/$(name),.kgmp .native .c.tidy)): \
 	| $(LIBC_TESTS)/packaged
 
-$(BUILD)/%.native: %.c $$(wildcard $$(dir $$*)*.h) $(BUILD)/kgmp $$(TASK_DEPS)
-	$(call show,NATIVE)$(BUILD)/kgmp build --native -O1 $(TASK_FLAGS) $< -o $@
+$(BUILD)/%.native: %.c $$(wildcard $$(dir $$*)*.h) $$(TASK_DEPS)
+	$(call kgmp_build,--native -O1 $(TASK_FLAGS),$<)
 
 LIBC_EXAMPLES := $(EXAMPLES:%=$(LIBC_TESTS)/examples/%)
 TEST_TARGETS += $(LIBC_EXAMPLES)
@@ -28,8 +28,7 @@ TEST_TARGETS += $(LIBC_EXAMPLES)
 # A host program includes its image, though natively it has no use for it.
 $(LIBC_EXAMPLES): $(LIBC_TESTS)/examples/%: $(BUILD)/examples/%.kgmp \
 		$$(filter $(BUILD)/examples/$$*,$(EXAMPLE_HOSTS))
-	$(call show,NATIVE)$(BUILD)/kgmp build --native -O1 -I$(BUILD)/examples/obj/$* \
-		$(wildcard examples/$*/*.c) -o $@
+	$(call kgmp_build,--native -O1 -I$(BUILD)/examples/obj/$*,$(wildcard examples/$*/*.c))
 
 TEST_TARGETS += $(LIBC_TESTS)/wordcount.out
 

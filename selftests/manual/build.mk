@@ -11,5 +11,5 @@ TEST_TARGETS += $(patsubst %.c,$(MANUAL_SAMPLES)/%.kgmp, \
 $(MANUAL_SAMPLES)/%.c: $(MANUAL_PAGES)
 	$(extract_sample)
 
-$(MANUAL_SAMPLES)/%.kgmp: $(MANUAL_SAMPLES)/%.c $(BUILD)/kgmp $(TASK_DEPS)
-	$(call show,KGMP)$(BUILD)/kgmp build --check -Wall -Werror $< -o $@
+$(MANUAL_SAMPLES)/%.kgmp: $(MANUAL_SAMPLES)/%.c $(TASK_DEPS)
+	$(call kgmp_build,--check -Wall -Werror,$<)

@@ -39,8 +39,8 @@ $(BUILD)/userlib/task/libc/malloc.bc: private SRC_FLAGS += -ffreestanding -Os
 
 # Stack traces name the library's files from the top of the tree, not by where it was built.
 $(BUILD)/userlib/task/%.bc: userlib/task/%.c $(TASK_UPSTREAM)/.complete
-	$(call show,TASKCC)$(CLANG) $(TASK_CFLAGS) $(TASK_SOURCE_FLAGS) $(SRC_FLAGS) \
-		-fdebug-compilation-dir=. -MMD -MP -c -o $@ $<
+	$(call show,TASKCC)$(CCACHE) $(CLANG) $(TASK_CFLAGS) $(TASK_SOURCE_FLAGS) $(SRC_FLAGS) \
+		-fdebug-prefix-map="$$PWD"=. -MMD -MP -c -o $@ $<
 
 $(TASK_LIB)/libtask.a: $(TASK_LIB_SOURCES:%.c=$(BUILD)/%.bc) $(TASK_UPSTREAM)/.complete
 	$(call show,AR)cp $(TASK_UPSTREAM)/upstream.a $@ && $(LLVM_AR) qs $@ $(filter %.bc,$^)
