@@ -173,24 +173,29 @@ static struct kgmp_segment_cache *cache_for(struct kgmp_stacks *stacks, struct k
 	return p && order_of(size) < CACHED_ORDERS ? kgmp_per_p(stacks->caches, p) : NULL;
 }
 
-/* Gives the running @task a newest segment of @size. */
-int kgmp_stack_push(struct kgmp_task *task, u32 size)
+/* Gives the running @task a newest segment of @size, if its P has one cached. */
+bool kgmp_stack_push_cached(struct kgmp_task *task, u32 size)
 {
 	struct kgmp_runtime *rt = kgmp_task_runtime(task);
 	struct kgmp_segment_cache *cache = cache_for(&rt->stacks, kgmp_step_p(&task->g), size);
 	unsigned int order = order_of(size);
-	struct kgmp_segment *segment;
+
+	if (!cache || !cache->length[order])
+		return false;
+	cache->length[order]--;
+	push(&task->segments, pop(&cache->free[order]));
+	return true;
+}
+
+/* The same with a new segment. May sleep. */
+int kgmp_stack_push(struct kgmp_task *task, u32 size)
+{
+	struct kgmp_segment *segment = kmalloc(sizeof(*segment), KGMP_GFP);
 	s64 offset;
 
-	if (cache && cache->length[order]) {
-		cache->length[order]--;
-		push(&task->segments, pop(&cache->free[order]));
-		return 0;
-	}
-	segment = kmalloc(sizeof(*segment), KGMP_GFP);
 	if (!segment)
 		return -ENOMEM;
-	offset = carve(rt, size);
+	offset = carve(kgmp_task_runtime(task), size);
 	if (offset < 0) {
 		kfree(segment);
 		return offset;

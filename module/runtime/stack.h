@@ -38,6 +38,7 @@ int kgmp_stacks_refill(struct kgmp_runtime *rt, u32 size);
 int kgmp_stack_create(struct kgmp_task *task);
 int kgmp_stack_push(struct kgmp_task *task, u32 size);
 
+bool kgmp_stack_push_cached(struct kgmp_task *task, u32 size);
 s64 kgmp_stack_next_size(const struct kgmp_task *task, u64 need);
 void kgmp_stack_trim(struct kgmp_task *task, struct kgmp_p *p, u64 sp);
 

@@ -13,7 +13,8 @@ struct kgmp_task;
 /*
  * Serves a trap with the arguments in task->step.args, and returns its result; a
  * second one goes in task->step.value. It runs on an M, with the owner's memory
- * cgroup active. It may sleep briefly, as an allocation does.
+ * cgroup active. An allocation can sleep for seconds if the owner is past its
+ * memory.high, so a trap makes it inside kgmp_may_sleep().
  */
 typedef s64 (*kgmp_trap_fn)(struct kgmp_task *task);
 
@@ -82,6 +83,16 @@ static inline s64 kgmp_task_park(struct kgmp_task *task, kgmp_trap_fn resume)
 	task->resume = resume;
 	return 0;
 }
+
+/* The value of @call, during which sysmon may take the P. Ask for the P again afterwards. */
+#define kgmp_may_sleep(task, call)           \
+	({                                   \
+		typeof(call) __result;       \
+		kgmp_call_begin(&(task)->g); \
+		__result = (call);           \
+		kgmp_call_end(&(task)->g);   \
+		__result;                    \
+	})
 
 /* KGMP_TASK_BVECS of them. They are the M's: a trap has them until it returns or parks. */
 #define KGMP_TASK_BVECS 240

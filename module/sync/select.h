@@ -2,7 +2,7 @@
 /*
  * Select: doing exactly one of several ops.
  *
- *	select = kgmp_select_get(), kgmp_select_add_*() for each case;
+ *	select = kgmp_select_get() or kgmp_select_create(), kgmp_select_add_*() for each case;
  *	result = kgmp_select_begin();
  *	while (result == -EINPROGRESS)
  *		park, result = kgmp_select_resume();
@@ -60,6 +60,7 @@ struct kgmp_select_pool {
 
 int kgmp_select_pool_init(struct kgmp_select_pool *pool);
 void kgmp_select_pool_fini(struct kgmp_select_pool *pool);
+struct kgmp_select *kgmp_select_create(u32 cases);
 struct kgmp_select *kgmp_select_get(struct kgmp_select_pool *pool, u32 cases);
 void kgmp_select_put(struct kgmp_select_pool *pool, struct kgmp_select *select);
 

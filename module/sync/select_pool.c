@@ -51,20 +51,23 @@ void kgmp_select_pool_fini(struct kgmp_select_pool *pool)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_select_pool_fini);
 
-static struct kgmp_select *allocate(u32 cases)
+/* An empty select with room for @cases, or NULL. May sleep. */
+struct kgmp_select *kgmp_select_create(u32 cases)
 {
 	struct kgmp_select *select;
 	size_t size = kmalloc_size_roundup(struct_size(select, arms, cases));
 
 	select = kvmalloc(size, KGMP_GFP);
-	if (select) {
-		select->room = (size - sizeof(*select)) / sizeof(select->arms[0]);
-		select->random = get_random_u64();
-	}
+	if (select)
+		*select = (struct kgmp_select){
+			.room = (size - sizeof(*select)) / sizeof(select->arms[0]),
+			.random = get_random_u64(),
+		};
 	return select;
 }
+EXPORT_SYMBOL_IF_KUNIT(kgmp_select_create);
 
-/* An empty select with room for @cases, or NULL. */
+/* The same from the spares, or NULL if the next of them is too small. */
 struct kgmp_select *kgmp_select_get(struct kgmp_select_pool *pool, u32 cases)
 {
 	struct kgmp_select *select = pop_spare(get_cpu_ptr(pool->spares));
@@ -72,9 +75,7 @@ struct kgmp_select *kgmp_select_get(struct kgmp_select_pool *pool, u32 cases)
 	put_cpu_ptr(pool->spares);
 	if (unlikely(!select || select->room < cases)) {
 		kvfree(select);
-		select = allocate(cases);
-		if (!select)
-			return NULL;
+		return NULL;
 	}
 	select->source = NULL;
 	select->count = 0;

@@ -149,7 +149,8 @@ static const struct kgmp_select_source meddlers = {
 static bool select_beside_meddler(struct kunit *test, s64 chan, s64 timeout)
 {
 	struct stage *stage = test->priv;
-	struct kgmp_select *select = kgmp_select_get(&stage->sync.selects, 2);
+	struct kgmp_select *select = kgmp_select_get(&stage->sync.selects, 2) ?:
+										kgmp_select_create(2);
 	struct kgmp_g *self = &stage->actors[0].g;
 	struct meddler *meddler;
 	bool missed;

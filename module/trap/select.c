@@ -127,6 +127,8 @@ s64 kgmp_trap_select(struct kgmp_task *task)
 	if (!IS_ALIGNED(address, sizeof(u64)))
 		return -EFAULT;
 	select = kgmp_select_get(&rt->sync.selects, count);
+	if (unlikely(!select))
+		select = kgmp_may_sleep(task, kgmp_select_create(count));
 	if (!select)
 		return -ENOMEM;
 	err = add_cases(select, &rt->arena, address, count);

@@ -4,7 +4,10 @@
 
 s64 kgmp_trap_chan_make(struct kgmp_task *task)
 {
-	return kgmp_chan_make(&kgmp_task_sync(task)->chans, task->step.args[0]);
+	struct kgmp_chan_table *chans = &kgmp_task_sync(task)->chans;
+
+	/* This also covers the wait for another task that is growing the table. */
+	return kgmp_may_sleep(task, kgmp_chan_make(chans, task->step.args[0]));
 }
 
 s64 kgmp_trap_chan_close(struct kgmp_task *task)

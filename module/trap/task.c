@@ -15,14 +15,15 @@ static s64 stack_failed(struct kgmp_task *task)
 
 s64 kgmp_trap_stack(struct kgmp_task *task)
 {
+	int err = 0;
 	s64 size;
-	int err;
 
 	kgmp_stack_trim(task, kgmp_step_p(&task->g), task->step.sp);
 	size = kgmp_stack_next_size(task, task->step.args[0]);
 	if (size < 0)
 		return panic_for(task, KGMP_CAUSE_STACK_OVERFLOW);
-	err = kgmp_stack_push(task, size);
+	if (!kgmp_stack_push_cached(task, size))
+		err = kgmp_may_sleep(task, kgmp_stack_push(task, size));
 	if (err == -ENOBUFS)
 		return kgmp_await_stacks(task, size, kgmp_trap_stack, stack_failed);
 	if (err)
@@ -46,7 +47,8 @@ s64 kgmp_trap_spawn(struct kgmp_task *task)
 	s64 id;
 
 	if (unlikely(!g)) {
-		child = kgmp_task_create(rt, false);
+		child = kgmp_may_sleep(task, kgmp_task_create(rt, false));
+		p = kgmp_step_p(&task->g);
 		if (child == ERR_PTR(-ENOBUFS))
 			return kgmp_await_stacks(task, rt->stacks.first_size, kgmp_trap_spawn,
 						 spawn_failed);
