@@ -14,7 +14,7 @@
 #define INNER_WAITS                                                           \
 	(BIT(KGMP_WAIT_SEND) | BIT(KGMP_WAIT_RECV) | BIT(KGMP_WAIT_SELECT) |  \
 	 BIT(KGMP_WAIT_MUTEX) | BIT(KGMP_WAIT_RWLOCK) | BIT(KGMP_WAIT_COND) | \
-	 BIT(KGMP_WAIT_WAITGROUP) | BIT(KGMP_WAIT_ONCE))
+	 BIT(KGMP_WAIT_WAITGROUP) | BIT(KGMP_WAIT_ONCE) | BIT(KGMP_WAIT_SCOPE))
 
 /* In rising order of hope. */
 enum outlook {

@@ -17,7 +17,7 @@
 	X(MUTEX, "mutex") X(RWLOCK, "rwlock") X(COND, "cond") X(WAITGROUP, "waitgroup")	\
 	X(ONCE, "once") X(READ, "read") X(WRITE, "write") X(ACCEPT, "accept")		\
 	X(POLL, "poll") X(HOST, "host") X(MEMORY, "memory") X(THREAD, "thread")		\
-	X(KERNEL, "kernel")
+	X(KERNEL, "kernel") X(SCOPE, "scope")
 
 #define KGMP_REASON_ENUM(reason, name) TRACE_DEFINE_ENUM(KGMP_WAIT_##reason);
 #define KGMP_REASON_SYMBOL(reason, name) { KGMP_WAIT_##reason, name },

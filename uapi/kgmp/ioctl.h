@@ -238,6 +238,7 @@ enum kgmp_wait_reason {
 	KGMP_WAIT_MEMORY = 15,
 	KGMP_WAIT_THREAD = 16, /* for its turn at a blocking call */
 	KGMP_WAIT_KERNEL = 17, /* another module's task, for a reason of its own */
+	KGMP_WAIT_SCOPE = 18,
 };
 
 /**

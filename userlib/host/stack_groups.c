@@ -38,6 +38,7 @@ static const char *const reason_names[] = {
 	[KGMP_WAIT_MEMORY] = "memory",
 	[KGMP_WAIT_THREAD] = "turn to block",
 	[KGMP_WAIT_KERNEL] = "kernel",
+	[KGMP_WAIT_SCOPE] = "scope",
 };
 
 #define NAME_OF(names, value) \
