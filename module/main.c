@@ -5,11 +5,11 @@
 #include "debug/debugfs.h"
 #include "dev/device.h"
 #include "runtime/task.h"
-#include "sched/sched.h"
+#include "sched/shared.h"
 
 static int __init kgmp_init(void)
 {
-	int err = kgmp_sched_init();
+	int err = kgmp_shared_init();
 
 	if (err)
 		return err;
@@ -30,7 +30,7 @@ exit_runtimes:
 exit_task_cache:
 	kgmp_task_cache_exit();
 exit_sched:
-	kgmp_sched_exit();
+	kgmp_shared_exit();
 	return err;
 }
 
@@ -40,7 +40,7 @@ static void __exit kgmp_exit(void)
 	kgmp_device_exit();
 	kgmp_runtimes_exit();
 	kgmp_task_cache_exit();
-	kgmp_sched_exit();
+	kgmp_shared_exit();
 }
 
 module_init(kgmp_init);

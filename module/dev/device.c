@@ -73,7 +73,7 @@ const struct file_operations kgmp_device_operations = {
 	.release = kgmp_release,
 };
 
-/* Root only: tasks' CPU time escapes the owner's cgroup. */
+/* Root only: on the shared scheduler, tasks' CPU time escapes the owner's cgroup. */
 static struct miscdevice device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = "kgmp",

@@ -52,7 +52,8 @@ long kgmp_ioctl_inspect(void *arg)
 	group = xa_find(&kgmp_groups, &id, ULONG_MAX, XA_PRESENT);
 	if (!group)
 		return -ENOENT;
-	*in = (struct kgmp_ioc_inspect){ .id = id };
+	*in = (struct kgmp_ioc_inspect){ .id = id,
+					 .scheduler = kgmp_group_is_private(group) ? id : 0 };
 	strscpy(in->name, group->name);
 	rt = kgmp_group_runtime(group);
 	/* A child may keep the file of a runtime that ended with its owner, or at an exec. */
@@ -66,29 +67,19 @@ long kgmp_ioctl_inspect(void *arg)
 	return 0;
 }
 
-static struct kgmp_runtime *get_runtime(u32 id)
-{
-	struct kgmp_group *group;
-	struct kgmp_runtime *rt;
-
-	guard(spinlock)(&kgmp_groups.xa_lock);
-	group = xa_load(&kgmp_groups, id);
-	rt = group ? kgmp_group_runtime(group) : NULL;
-	return rt && kref_get_unless_zero(&rt->refs) ? rt : NULL;
-}
-
 long kgmp_ioctl_inspect_tasks(void *arg)
 {
 	struct kgmp_ioc_inspect_tasks *in = arg;
+	unsigned long id = in->id;
 	struct kgmp_runtime *rt;
 	long count;
 
 	if (in->pad)
 		return -EINVAL;
-	rt = get_runtime(in->id);
+	rt = kgmp_runtime_get_next(&id);
 	if (!rt)
 		return -ENOENT;
-	count = kgmp_ioctl_tasks(rt, &in->list);
+	count = id == in->id ? kgmp_ioctl_tasks(rt, &in->list) : -ENOENT;
 	kgmp_runtime_put(rt);
 	return count;
 }

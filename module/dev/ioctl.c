@@ -7,6 +7,7 @@
 #include "dev/ioctl.h"
 #include "runtime/task.h"
 #include "runtime/usercopy.h"
+#include "sched/private.h"
 #include "trap/table.h"
 
 static long attach(struct file *file, struct kgmp_ioc_attach *in)
@@ -123,6 +124,17 @@ static long shut_down(struct kgmp_runtime *rt, void *arg)
 	return kgmp_runtime_shut_down(rt);
 }
 
+static long monitor(struct kgmp_runtime *rt, void *arg)
+{
+	struct kgmp_ioc_monitor *in = arg;
+
+	if (in->pad || !kgmp_group_is_private(&rt->group))
+		return -EINVAL;
+	if (in->procs > num_possible_cpus())
+		return -ERANGE;
+	return kgmp_private_monitor(rt->group.sched, in->procs);
+}
+
 #define IOCTL(command, handler) [_IOC_NR(command)] = { command, handler }
 #define INSPECTION(command, handler) [_IOC_NR(command)] = { command, NULL, handler }
 
@@ -147,6 +159,8 @@ static const struct ioctl {
 	IOCTL(KGMP_IOC_SHUTDOWN, shut_down),
 	INSPECTION(KGMP_IOC_INSPECT, kgmp_ioctl_inspect),
 	INSPECTION(KGMP_IOC_INSPECT_TASKS, kgmp_ioctl_inspect_tasks),
+	IOCTL(KGMP_IOC_WORK, kgmp_ioctl_work),
+	IOCTL(KGMP_IOC_MONITOR, monitor),
 };
 
 /* The size is left out of the match: it is how a struct says which release it is from. */

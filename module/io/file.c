@@ -125,6 +125,7 @@ struct kgmp_file *kgmp_file_create(struct file *file, const struct kgmp_file *or
 	new->file = get_file(file);
 	new->cred = get_cred(origin ? origin->cred : current_cred());
 	new->size_limit = origin ? origin->size_limit : rlimit(RLIMIT_FSIZE);
+	new->disk = file_inode(file)->i_sb;
 	new->kind = file_kind(file);
 	new->pollable = is_pollable(file);
 	new->drained_at = ULONG_MAX;

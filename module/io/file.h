@@ -7,6 +7,7 @@
 #include <linux/poll.h>
 #include <linux/refcount.h>
 #include <linux/wait.h>
+#include <linux/workqueue.h>
 
 enum kgmp_file_kind {
 	KGMP_FILE_SOCKET, /* TCP, UDP or unix */
@@ -24,6 +25,15 @@ struct kgmp_hook {
 	struct wait_queue_head *queue;
 };
 
+/* A file's lists of watches. An event is for all watches of a list, or for none. */
+enum kgmp_watch_list {
+	KGMP_READERS,
+	KGMP_WRITERS,
+	KGMP_EITHER,
+	KGMP_OVERDUE, /* woken already, as far as the file is concerned: see fire_list() */
+	KGMP_WATCH_LISTS
+};
+
 struct kgmp_file {
 	struct file *file;
 	const struct cred *cred; /* the owner's when it handed the file in, like @size_limit */
@@ -32,13 +42,19 @@ struct kgmp_file {
 	enum kgmp_file_kind kind;
 	bool pollable; /* else it is always ready */
 	bool closed; /* under @lock */
+	bool had_overdue; /* under @lock; once set, it stays */
 	unsigned long wakeups; /* written under @lock */
 	unsigned long drained_at; /* there is nothing to read while @wakeups equals it */
 	spinlock_t lock; /* taken in interrupts, inside the lock of a wait queue */
-	struct list_head watches; /* under @lock */
+	unsigned int nr_watches; /* written under @lock */
+	struct list_head watches[KGMP_WATCH_LISTS]; /* under @lock */
 	struct kgmp_hook hooks[KGMP_FILE_HOOKS];
 	unsigned long size_limit;
-	struct rcu_head rcu;
+	const void *disk; /* stands for its file system, and is only compared */
+	union {
+		struct work_struct fire_overdue;
+		struct rcu_head rcu;
+	};
 };
 
 /* From a call that was told not to block: it cannot go on without holding a thread. */

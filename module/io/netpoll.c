@@ -14,6 +14,11 @@
 #include "sched/step.h"
 
 #define EVERY_EVENT ((__force __poll_t)~0U)
+#define WRITE_EVENTS (EPOLLOUT | EPOLLWRNORM | EPOLLWRBAND)
+#define READ_EVENTS (EPOLLIN | EPOLLRDNORM | EPOLLRDBAND | EPOLLPRI | EPOLLRDHUP)
+
+/* The watches of one list that are fired with interrupts off. A list can hold a million. */
+#define FIRE_BATCH 32
 
 struct hooking {
 	poll_table table;
@@ -21,13 +26,19 @@ struct hooking {
 	unsigned int count;
 };
 
+static void watch_unlink(struct kgmp_watch *watch)
+{
+	list_del(&watch->link);
+	WRITE_ONCE(watch->file->nr_watches, watch->file->nr_watches - 1);
+}
+
 /* Once off the list the watch may vanish, but a G that has been claimed may not. */
 static bool watch_fire(struct kgmp_watch *watch)
 {
 	struct kgmp_g *g = watch->g;
 	bool claimed = kgmp_claim(g, KGMP_WATCH_WOKEN);
 
-	list_del(&watch->link);
+	watch_unlink(watch);
 	/* Pairs with the acquire in kgmp_watch_stop(). */
 	smp_store_release(&watch->file, NULL);
 	if (claimed)
@@ -35,40 +46,54 @@ static bool watch_fire(struct kgmp_watch *watch)
 	return claimed;
 }
 
+/* False if it has fired a whole batch and the list goes on. Exclusive watches come last in one. */
+static bool fire_batch(struct list_head *watches, bool everyone)
+{
+	for (int count = 0; !list_empty(watches); count++) {
+		struct kgmp_watch *watch = list_first_entry(watches, struct kgmp_watch, link);
+		bool exclusive = !everyone && watch->events & EPOLLEXCLUSIVE;
+
+		if (count == FIRE_BATCH)
+			return false;
+		if (watch_fire(watch) && exclusive)
+			break;
+	}
+	return true;
+}
+
+static void fire_overdue(struct work_struct *work)
+{
+	struct kgmp_file *file = container_of(work, struct kgmp_file, fire_overdue);
+	bool done = false;
+
+	while (!done) {
+		scoped_guard(spinlock_irqsave, &file->lock)
+			done = fire_batch(&file->watches[KGMP_OVERDUE], true);
+		cond_resched();
+	}
+}
+
+/* What one batch leaves is passed on to a worker, which fires it all: a G only looks again. */
+static void fire_list(struct kgmp_file *file, enum kgmp_watch_list list, bool everyone)
+{
+	if (likely(fire_batch(&file->watches[list], everyone)))
+		return;
+	list_splice_tail_init(&file->watches[list], &file->watches[KGMP_OVERDUE]);
+	file->had_overdue = true;
+	queue_work(system_long_wq, &file->fire_overdue);
+}
+
 /* Wakes those that wait for @events, but in each direction only one exclusive watch. */
 static void fire_watches(struct kgmp_file *file, __poll_t events)
 {
 	bool everyone = events & (EPOLLERR | EPOLLHUP);
-	struct kgmp_watch *watch, *next;
-	__poll_t served = 0;
 
 	lockdep_assert_held(&file->lock);
-	list_for_each_entry_safe(watch, next, &file->watches, link) {
-		bool exclusive = !everyone && watch->events & EPOLLEXCLUSIVE;
-		__poll_t hit = watch->events & events;
-
-		/* Exclusive watches come last, so a long queue of them is not walked. */
-		if (exclusive && !(events & ~served & (EPOLLIN | EPOLLOUT)))
-			break;
-		if (!hit || (exclusive && hit & served))
-			continue;
-		if (watch_fire(watch) && exclusive)
-			served |= hit;
-	}
-}
-
-/* A waker names one event of a kind and means them all. */
-static __poll_t events_of_key(void *key)
-{
-	__poll_t events = key_to_poll(key);
-
-	if (!events)
-		return EVERY_EVENT;
-	if (events & (EPOLLIN | EPOLLRDNORM | EPOLLPRI))
-		events |= EPOLLIN | EPOLLRDNORM | EPOLLRDHUP;
-	if (events & (EPOLLOUT | EPOLLWRNORM))
-		events |= EPOLLOUT | EPOLLWRNORM;
-	return events;
+	if (everyone || events & READ_EVENTS)
+		fire_list(file, KGMP_READERS, everyone);
+	if (everyone || events & WRITE_EVENTS)
+		fire_list(file, KGMP_WRITERS, everyone);
+	fire_list(file, KGMP_EITHER, everyone);
 }
 
 /* Runs under the wait queue's lock, often in an interrupt, so it must not poll the file. */
@@ -79,8 +104,8 @@ static int netpoll_callback(struct wait_queue_entry *entry, unsigned int mode, i
 	guard(spinlock_irqsave)(&file->lock);
 	/* Pairs with the acquire in kgmp_file_wakeups(). */
 	smp_store_release(&file->wakeups, file->wakeups + 1);
-	if (!list_empty(&file->watches))
-		fire_watches(file, events_of_key(key));
+	if (file->nr_watches)
+		fire_watches(file, key_to_poll(key) ?: EVERY_EVENT);
 	return 0;
 }
 
@@ -88,7 +113,7 @@ static int netpoll_callback(struct wait_queue_entry *entry, unsigned int mode, i
 void kgmp_netpoll_pass_on(struct kgmp_file *file, __poll_t events)
 {
 	/* Whoever joins the list from now on has had its own look since the event. */
-	if (list_empty_careful(&file->watches))
+	if (!READ_ONCE(file->nr_watches))
 		return;
 	guard(spinlock_irqsave)(&file->lock);
 	fire_watches(file, events);
@@ -115,7 +140,9 @@ void kgmp_netpoll_attach(struct kgmp_file *file)
 	struct hooking hooking = { .file = file };
 
 	spin_lock_init(&file->lock);
-	INIT_LIST_HEAD(&file->watches);
+	for (int list = 0; list < KGMP_WATCH_LISTS; list++)
+		INIT_LIST_HEAD(&file->watches[list]);
+	INIT_WORK(&file->fire_overdue, fire_overdue);
 	if (!file->pollable)
 		return;
 	init_poll_funcptr(&hooking.table, hook_queue);
@@ -134,6 +161,8 @@ void kgmp_netpoll_detach(struct kgmp_file *file)
 {
 	for (int i = 0; i < KGMP_FILE_HOOKS && file->hooks[i].queue; i++)
 		remove_wait_queue(file->hooks[i].queue, &file->hooks[i].entry);
+	if (file->had_overdue)
+		flush_work(&file->fire_overdue);
 }
 
 void kgmp_watch_bind(struct kgmp_watch *watch, const struct kgmp_file *file)
@@ -178,17 +207,27 @@ __poll_t kgmp_watch_poll(struct kgmp_watch *watch, struct kgmp_fdtable *fds, str
 	return ready & watch->events;
 }
 
+static enum kgmp_watch_list list_for(__poll_t events)
+{
+	if (!(events & WRITE_EVENTS))
+		return KGMP_READERS;
+	return events & READ_EVENTS ? KGMP_EITHER : KGMP_WRITERS;
+}
+
 static bool watch_link(struct kgmp_watch *watch, struct kgmp_file *file)
 {
+	struct list_head *watches = &file->watches[list_for(watch->events)];
+
 	guard(spinlock_irqsave)(&file->lock);
 	if (file->closed || (u32)file->wakeups != watch->seen)
 		return false;
 
 	watch->file = file;
+	WRITE_ONCE(file->nr_watches, file->nr_watches + 1);
 	if (watch->events & EPOLLEXCLUSIVE)
-		list_add_tail(&watch->link, &file->watches);
+		list_add_tail(&watch->link, watches);
 	else
-		list_add(&watch->link, &file->watches);
+		list_add(&watch->link, watches);
 	return true;
 }
 
@@ -218,6 +257,6 @@ void kgmp_watch_stop(struct kgmp_watch *watch)
 
 	guard(spinlock_irqsave)(&file->lock);
 	if (watch->file)
-		list_del(&watch->link);
+		watch_unlink(watch);
 	watch->file = NULL;
 }

@@ -8,6 +8,7 @@
 #include <net/sock.h>
 #include <net/tcp_states.h>
 
+#include "io/headroom.h"
 #include "io/socket.h"
 
 /* Of the others, some are the kernel's own, and some connect or pin pages for the caller. */
@@ -96,6 +97,8 @@ int kgmp_socket_accept(struct kgmp_fdtable *fds, struct kgmp_file *listener, int
 	if (READ_ONCE(sock->sk->sk_state) == TCP_LISTEN &&
 	    !(vfs_poll(listener->file, NULL) & EPOLLIN))
 		return -EAGAIN;
+	if (!kgmp_has_headroom(0))
+		return -ENOMEM;
 
 	/* The number comes first, so that at the limit the connection stays in the queue. */
 	fd = kgmp_fd_reserve(fds, 0);

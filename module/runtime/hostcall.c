@@ -4,10 +4,14 @@
  * makes the real system call under the owner's seccomp filter, namespaces and
  * LSM, and replies. Requests for memory are served here, in that same thread.
  *
+ * On a private scheduler that thread is the task's own M, which takes the request
+ * out of KGMP_IOC_WORK and brings the reply back in.
+ *
  * Once a request is taken, the host may be writing to the task's stack. So an
  * interrupted task passes the news on and still waits for the reply.
  */
 #include "runtime/task.h"
+#include "sched/private.h"
 
 enum request_kind {
 	FOR_HOST,
@@ -30,7 +34,10 @@ struct request {
 		s64 result; /* from the reply */
 	};
 	enum request_kind kind;
-	u32 stack_size;
+	union {
+		u32 stack_size; /* FOR_STACKS */
+		pid_t thread; /* FOR_HOST: of the M that took it, or 0 */
+	};
 	kgmp_trap_fn retry;
 	kgmp_trap_fn fail;
 };
@@ -55,18 +62,36 @@ void kgmp_hostcalls_want_refill(struct kgmp_hostcalls *calls)
 	wake_up(&calls->servers);
 }
 
-static void enqueue(struct kgmp_task *task, enum request_state state, bool interruptible)
+static void open_wait(struct kgmp_task *task, bool interruptible)
 {
-	struct kgmp_hostcalls *calls = &kgmp_task_runtime(task)->hostcalls;
-	struct request *request = request_of(task);
-	enum kgmp_wait_reason reason = request->kind == FOR_HOST ? KGMP_WAIT_HOST :
-								   KGMP_WAIT_MEMORY;
+	enum kgmp_wait_reason reason = request_of(task)->kind == FOR_HOST ? KGMP_WAIT_HOST :
+									    KGMP_WAIT_MEMORY;
 
-	lockdep_assert_held(&calls->lock);
 	if (interruptible)
 		kgmp_wait_open(&task->g, reason, KTIME_MAX);
 	else
 		kgmp_wait_open_uninterruptible(&task->g, reason);
+}
+
+/* Returns the id by which the reply will find the task. */
+static u64 mark_taken(struct kgmp_hostcalls *calls, struct kgmp_task *task)
+{
+	lockdep_assert_held(&calls->lock);
+	if (task->request_state != INTERRUPTING) {
+		calls->serial += KGMP_ID_GENERATION;
+		request_of(task)->id = calls->serial | (task->g.id & KGMP_ID_INDEX_MAX);
+	}
+	task->request_state = TAKEN;
+	return request_of(task)->id;
+}
+
+static void enqueue(struct kgmp_task *task, enum request_state state, bool interruptible)
+{
+	struct kgmp_hostcalls *calls = &kgmp_task_runtime(task)->hostcalls;
+	struct request *request = request_of(task);
+
+	lockdep_assert_held(&calls->lock);
+	open_wait(task, interruptible);
 	task->request_state = state;
 	/* These go first, since the host may have no thread to spare for the rest. */
 	if (state == INTERRUPTING || request->kind != FOR_HOST)
@@ -105,14 +130,35 @@ static s64 ask(struct kgmp_task *task, enum request_kind kind, bool interruptibl
 	return kgmp_task_park(task, resume);
 }
 
+static s64 ask_own_m(struct kgmp_task *task, struct kgmp_ioc_work *work, bool interruptible)
+{
+	struct kgmp_hostcalls *calls = &kgmp_task_runtime(task)->hostcalls;
+
+	work->call = task->step.args[0];
+	memcpy(work->args, &task->step.args[1], sizeof(work->args));
+	request_of(task)->kind = FOR_HOST;
+	request_of(task)->thread = task_pid_vnr(current);
+	guard(spinlock)(&calls->lock);
+	open_wait(task, interruptible);
+	work->id = mark_taken(calls, task);
+	return kgmp_task_park(task, collect_reply);
+}
+
 s64 kgmp_trap_host(struct kgmp_task *task)
 {
 	u64 flags = task->step.args[0] & ~(u64)U32_MAX;
 	int err = flags ? kgmp_g_interrupted(&task->g) : 0;
+	struct kgmp_ioc_work *work;
 
 	if (flags & ~KGMP_HOST_INTERRUPTIBLE)
 		return -EINVAL;
-	return err ?: ask(task, FOR_HOST, flags, collect_reply);
+	if (err)
+		return err;
+	work = kgmp_step_send_on_errand(&task->g);
+	if (work)
+		return ask_own_m(task, work, flags);
+	request_of(task)->thread = 0;
+	return ask(task, FOR_HOST, flags, collect_reply);
 }
 
 s64 kgmp_trap_memory(struct kgmp_task *task)
@@ -137,7 +183,8 @@ s64 kgmp_await_stacks(struct kgmp_task *task, u32 size, kgmp_trap_fn retry, kgmp
 	return ask(task, FOR_STACKS, false, stacks_refilled);
 }
 
-static int reply(struct kgmp_runtime *rt, u64 id, s64 result, bool from_host)
+/* @m is the caller, if that is an M. */
+static int reply(struct kgmp_runtime *rt, struct kgmp_m *m, u64 id, s64 result, bool from_host)
 {
 	struct kgmp_task *task;
 	struct kgmp_g *g;
@@ -154,7 +201,11 @@ static int reply(struct kgmp_runtime *rt, u64 id, s64 result, bool from_host)
 		return -ESRCH;
 	withdraw(task);
 	request_of(task)->result = result;
-	if (kgmp_claim(g, 0))
+	if (!kgmp_claim(g, 0))
+		return 0;
+	if (m)
+		kgmp_private_ready(m, g);
+	else
 		kgmp_ready(NULL, g);
 	return 0;
 }
@@ -163,7 +214,23 @@ long kgmp_ioctl_reply(struct kgmp_runtime *rt, void *arg)
 {
 	struct kgmp_ioc_reply *in = arg;
 
-	return reply(rt, in->id, in->result, true);
+	return reply(rt, NULL, in->id, in->result, true);
+}
+
+long kgmp_ioctl_work(struct kgmp_runtime *rt, void *arg)
+{
+	struct kgmp_ioc_work *work = arg;
+	struct kgmp_m *m;
+
+	if (!kgmp_group_is_private(&rt->group))
+		return -EINVAL;
+	m = kgmp_private_enter(rt->group.sched, &work->m);
+	if (IS_ERR(m))
+		return PTR_ERR(m);
+	if (work->id)
+		reply(rt, m, work->id, work->result, true);
+	work->id = 0;
+	return kgmp_private_work(m, work);
 }
 
 /* Returns the request's kind. One for memory has its size in out->args[0]. */
@@ -180,17 +247,16 @@ static int take(struct kgmp_hostcalls *calls, struct kgmp_ioc_request *out)
 	list_del(&request->link);
 	if (!list_empty(&calls->pending))
 		wake_up(&calls->servers);
-	if (task->request_state == PENDING) {
-		calls->serial += KGMP_ID_GENERATION;
-		request->id = calls->serial | (task->g.id & KGMP_ID_INDEX_MAX);
-	}
-	out->id = request->id;
 	out->call = task->step.args[0];
 	out->flags = task->request_state == INTERRUPTING ? KGMP_REQUEST_INTERRUPT : 0;
 	memcpy(out->args, &task->step.args[1], sizeof(out->args));
-	if (request->kind != FOR_HOST)
+	if (request->kind != FOR_HOST) {
 		out->args[0] = request->kind == FOR_HEAP ? task->step.args[0] : request->stack_size;
-	task->request_state = TAKEN;
+	} else if (request->thread) {
+		out->flags |= KGMP_REQUEST_ON_M;
+		out->args[0] = request->thread;
+	}
+	out->id = mark_taken(calls, task);
 	return request->kind;
 }
 
@@ -214,10 +280,10 @@ long kgmp_ioctl_request(struct kgmp_runtime *rt, void *arg)
 		case FOR_HOST:
 			return 0;
 		case FOR_HEAP:
-			reply(rt, out->id, kgmp_arena_grow(&rt->arena, out->args[0]), false);
+			reply(rt, NULL, out->id, kgmp_arena_grow(&rt->arena, out->args[0]), false);
 			break;
 		case FOR_STACKS:
-			reply(rt, out->id, kgmp_stacks_refill(rt, out->args[0]), false);
+			reply(rt, NULL, out->id, kgmp_stacks_refill(rt, out->args[0]), false);
 			break;
 		}
 		if (signal_pending(current))

@@ -29,5 +29,6 @@ s64 kgmp_await_stacks(struct kgmp_task *task, u32 size, s64 (*retry)(struct kgmp
 
 long kgmp_ioctl_request(struct kgmp_runtime *rt, void *arg);
 long kgmp_ioctl_reply(struct kgmp_runtime *rt, void *arg);
+long kgmp_ioctl_work(struct kgmp_runtime *rt, void *arg);
 
 #endif

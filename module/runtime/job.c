@@ -126,7 +126,7 @@ long kgmp_ioctl_submit(struct kgmp_runtime *rt, void *arg)
 		if (err)
 			kgmp_gpool_spill(&rt->group, &drawn, wanted);
 		if (accepted.length)
-			kgmp_g_launch_outside(&accepted);
+			kgmp_g_launch_outside(&rt->group, &accepted);
 		cond_resched();
 	}
 	return count ?: err;

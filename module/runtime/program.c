@@ -49,6 +49,10 @@ static int check(const struct bpf_prog *prog, struct kgmp_why *why)
 	if (makes_a_call(prog))
 		return kgmp_refuse(why, -EACCES,
 				   "the program calls a BPF helper or function; use kgmp build");
+	/* A kfunc that the verifier has inlined leaves no call to find, but needs such a licence. */
+	if (prog->gpl_compatible)
+		return kgmp_refuse(why, -EACCES,
+				   "the program has a GPL-compatible licence; load it with none");
 	/* With BTF, another program could be put in its place after these checks. */
 	if (aux->btf)
 		return kgmp_refuse(why, -EACCES, "the program has BTF; load it without");

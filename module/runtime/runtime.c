@@ -8,6 +8,7 @@
 
 #include "runtime/program.h"
 #include "runtime/task.h"
+#include "sched/private.h"
 
 /* How long an owner waits for a teardown that has stopped making progress. */
 #define STUCK_TIMEOUT (20 * HZ)
@@ -66,13 +67,31 @@ static int check_attach(const struct kgmp_ioc_attach *attach, struct kgmp_why *w
 		return kgmp_refuse(why, -EPROTONOSUPPORT,
 				   "the program has step version %u and the module %u; upgrade it",
 				   attach->version, KGMP_STEP_VERSION);
-	if (attach->flags & ~KGMP_ATTACH_DETECT_DEADLOCK)
+	if (attach->flags & ~(KGMP_ATTACH_DETECT_DEADLOCK | KGMP_ATTACH_PRIVATE))
 		return kgmp_refuse(why, -EINVAL, "unknown flags %#x", attach->flags);
+	if (attach->pad)
+		return kgmp_refuse(why, -EINVAL, "the padding is not zero");
 	if (!is_power_of_2(attach->first_stack) || attach->first_stack < KGMP_SEGMENT_MIN ||
 	    attach->first_stack > KGMP_FIRST_SEGMENT_MAX)
 		return kgmp_refuse(why, -EINVAL, "first_stack must be a power of two from %u to %u",
 				   KGMP_SEGMENT_MIN, KGMP_FIRST_SEGMENT_MAX);
 	return 0;
+}
+
+static int choose_scheduler(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
+			    struct kgmp_why *why)
+{
+	if (!(attach->flags & KGMP_ATTACH_PRIVATE)) {
+		if (attach->procs)
+			return kgmp_refuse(why, -EINVAL, "procs is only for a private scheduler");
+		rt->memcg = get_mem_cgroup_from_mm(rt->mm);
+		return 0;
+	}
+	if (!attach->procs || attach->procs > num_possible_cpus())
+		return kgmp_refuse(why, -ERANGE,
+				   "procs is %u, and must be from 1 to %u on this machine",
+				   attach->procs, num_possible_cpus());
+	return kgmp_private_create(&rt->group, attach->procs);
 }
 
 static void tear_down(struct work_struct *work)
@@ -81,6 +100,8 @@ static void tear_down(struct work_struct *work)
 
 	/* 1. Every task ends, and every job has its result. */
 	kgmp_group_drain(&rt->group);
+	if (kgmp_group_is_private(&rt->group))
+		kgmp_private_close(rt->group.sched);
 	kgmp_deadlock_stop(&rt->deadlock);
 	/* 2. What the tasks held is let go, so that ports and locks are free. */
 	kgmp_fdtable_end(&rt->fds);
@@ -98,6 +119,8 @@ static void free_runtime(struct kref *refs)
 	struct kgmp_runtime *rt = container_of(refs, struct kgmp_runtime, refs);
 
 	kgmp_group_withdraw(&rt->group);
+	if (kgmp_group_is_private(&rt->group))
+		kgmp_private_destroy(rt->group.sched);
 	for (u32 index = 1; index <= kgmp_ids_last(&rt->group.ids); index++) {
 		struct kgmp_g *g = kgmp_ids_find(&rt->group.ids, index);
 
@@ -119,6 +142,21 @@ static void free_runtime(struct kref *refs)
 	atomic_dec(&nr_runtimes);
 }
 
+/* A reference to the first runtime whose number is *@id or higher, which goes there; or NULL. */
+struct kgmp_runtime *kgmp_runtime_get_next(unsigned long *id)
+{
+	struct kgmp_group *group;
+
+	guard(spinlock)(&kgmp_groups.xa_lock);
+	xa_for_each_start(&kgmp_groups, *id, group, *id) {
+		struct kgmp_runtime *rt = kgmp_group_runtime(group);
+
+		if (rt && kref_get_unless_zero(&rt->refs))
+			return rt;
+	}
+	return NULL;
+}
+
 void kgmp_runtime_put(struct kgmp_runtime *rt)
 {
 	kref_put(&rt->refs, free_runtime);
@@ -134,7 +172,6 @@ static struct kgmp_runtime *alloc_runtime(const struct kgmp_ioc_attach *attach)
 	}
 	rt->mm = current->mm;
 	mmgrab(rt->mm);
-	rt->memcg = get_mem_cgroup_from_mm(rt->mm);
 	rt->owner = get_pid(task_tgid(current));
 	rt->image = attach->image;
 	rt->image_size = attach->image_size;
@@ -174,7 +211,7 @@ static int set_up(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
 	if (err)
 		return err;
 
-	return kgmp_group_publish(&rt->group);
+	return choose_scheduler(rt, attach, why) ?: kgmp_group_publish(&rt->group);
 }
 
 struct kgmp_runtime *kgmp_runtime_create(const struct kgmp_ioc_attach *attach, kgmp_step_fn step,

@@ -35,7 +35,7 @@ struct kgmp_runtime {
 	/* Fixed by the attach. */
 	kgmp_step_fn step; /* of every task */
 	struct bpf_prog *prog;
-	struct mem_cgroup *memcg;
+	struct mem_cgroup *memcg; /* for kthreads to charge to; NULL on a private scheduler */
 	struct kgmp_limits limits;
 	struct mm_struct *mm;
 	struct pid *owner;
@@ -68,6 +68,7 @@ struct kgmp_why {
 
 struct kgmp_runtime *kgmp_runtime_create(const struct kgmp_ioc_attach *attach, kgmp_step_fn step,
 					 struct kgmp_why *why);
+struct kgmp_runtime *kgmp_runtime_get_next(unsigned long *id);
 void kgmp_runtime_put(struct kgmp_runtime *rt);
 void kgmp_runtime_end(struct kgmp_runtime *rt, enum kgmp_ending ending, int code,
 		      const struct kgmp_task *task, const char *text);

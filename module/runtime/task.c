@@ -89,7 +89,8 @@ void kgmp_task_describe(const struct kgmp_task *task, struct kgmp_task_info *inf
 
 int kgmp_task_cache_init(void)
 {
-	task_cache = KMEM_CACHE(kgmp_task, SLAB_ACCOUNT);
+	/* A tick on another CPU may set step.preempt in a task that has just been freed. */
+	task_cache = KMEM_CACHE(kgmp_task, SLAB_ACCOUNT | SLAB_TYPESAFE_BY_RCU);
 	return task_cache ? 0 : -ENOMEM;
 }
 

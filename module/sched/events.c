@@ -17,25 +17,23 @@ EXPORT_TRACEPOINT_SYMBOL_GPL(kgmp_pool_hit);
 EXPORT_TRACEPOINT_SYMBOL_GPL(kgmp_pool_miss);
 #endif
 
-DEFINE_PER_CPU(u64, kgmp_outside[KGMP_NR_EVENTS]);
-
-u64 kgmp_event_outside(enum kgmp_event event)
+u64 kgmp_event_outside(const struct kgmp_sched *sched, enum kgmp_event event)
 {
 	u64 sum = 0;
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		sum += kgmp_peek(per_cpu(kgmp_outside[event], cpu));
+		sum += kgmp_peek(per_cpu_ptr(sched->outside, cpu)->of[event]);
 	return sum;
 }
 
-u64 kgmp_event_total(enum kgmp_event event)
+u64 kgmp_event_total(const struct kgmp_sched *sched, enum kgmp_event event)
 {
-	u64 sum = kgmp_event_outside(event);
+	u64 sum = kgmp_event_outside(sched, event);
 	int id;
 
 	for_each_possible_cpu(id)
-		sum += kgmp_peek(kgmp_p_at(id)->events[event]);
+		sum += kgmp_peek(kgmp_p_at(sched, id)->events[event]);
 	return sum;
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_event_total);

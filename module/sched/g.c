@@ -17,15 +17,15 @@ bool kgmp_g_count_outside(struct kgmp_group *group)
 }
 
 /* Queues new Gs for a caller that holds no P. */
-void kgmp_g_launch_outside(struct kgmp_queue *gs)
+void kgmp_g_launch_outside(struct kgmp_group *group, struct kgmp_queue *gs)
 {
 	struct kgmp_queue each = *gs;
 	struct kgmp_g *g;
 
 	while ((g = kgmp_queue_pop(&each)))
 		kgmp_note(spawn, NULL, g, NULL);
-	kgmp_global_put(gs);
-	kgmp_wake_spinner();
+	kgmp_global_put(group->sched, gs);
+	kgmp_wake_spinner(group->sched);
 }
 
 void kgmp_g_launch_one_outside(struct kgmp_g *g)
@@ -33,7 +33,7 @@ void kgmp_g_launch_one_outside(struct kgmp_g *g)
 	struct kgmp_queue gs = {};
 
 	kgmp_queue_push(&gs, g);
-	kgmp_g_launch_outside(&gs);
+	kgmp_g_launch_outside(g->group, &gs);
 }
 
 /* Starts a G that is in its group already. @parent is the running G, or NULL. */

@@ -11,7 +11,7 @@
 #include "sched/runq.h"
 
 bool kgmp_g_count_outside(struct kgmp_group *group);
-void kgmp_g_launch_outside(struct kgmp_queue *gs);
+void kgmp_g_launch_outside(struct kgmp_group *group, struct kgmp_queue *gs);
 void kgmp_g_launch_one_outside(struct kgmp_g *g);
 s64 kgmp_g_start(struct kgmp_g *parent, struct kgmp_g *g, kgmp_step_fn step);
 
@@ -32,6 +32,7 @@ static __always_inline s64 kgmp_g_begin(struct kgmp_p *p, struct kgmp_g *g, kgmp
 	g->step = step;
 	g->deadline = KTIME_MAX;
 	g->shielded = false;
+	WRITE_ONCE(g->priority, 0);
 	WRITE_ONCE(g->alive, true);
 	return g->id;
 }
@@ -39,6 +40,8 @@ static __always_inline s64 kgmp_g_begin(struct kgmp_p *p, struct kgmp_g *g, kgmp
 /* Queues a new G: to run next on @p, or globally. @parent is the running G, or NULL. */
 static __always_inline void kgmp_g_launch(struct kgmp_p *p, struct kgmp_g *parent, struct kgmp_g *g)
 {
+	if (parent)
+		WRITE_ONCE(g->priority, parent->priority);
 	if (p) {
 		kgmp_note(spawn, p, g, parent);
 		kgmp_runq_put_next(p, g);

@@ -20,10 +20,10 @@ static __always_inline struct kgmp_g *kgmp_gpool_take(struct kgmp_group *group, 
 	struct llist_node *node = gs->first;
 
 	if (unlikely(!node)) {
-		kgmp_note(pool_miss, p, group);
+		kgmp_note_pool(pool_miss, p, group);
 		return NULL;
 	}
-	kgmp_note(pool_hit, p, group);
+	kgmp_note_pool(pool_hit, p, group);
 	gs->first = node->next;
 	return container_of(node, struct kgmp_g, link);
 }

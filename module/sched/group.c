@@ -11,7 +11,6 @@
 #define LONGEST_POLL_US (20 * USEC_PER_MSEC)
 
 DEFINE_XARRAY_ALLOC1(kgmp_groups);
-atomic_t kgmp_nr_groups;
 
 /* @group is zeroed. */
 int kgmp_group_init(struct kgmp_group *group, const struct kgmp_group_ops *ops, const char *name)
@@ -20,11 +19,11 @@ int kgmp_group_init(struct kgmp_group *group, const struct kgmp_group_ops *ops, 
 	if (!group->local)
 		return -ENOMEM;
 	group->ops = ops;
+	group->sched = &kgmp_shared;
 	group->max_blocking = KGMP_DEFAULT_MAX_BLOCKING;
 	strscpy(group->name, name);
 	spin_lock_init(&group->pool_lock);
 	spin_lock_init(&group->ids.lock);
-	INIT_LIST_HEAD(&group->turns);
 	return 0;
 }
 
@@ -39,7 +38,7 @@ int kgmp_group_publish(struct kgmp_group *group)
 		group->id = 0;
 		return err;
 	}
-	atomic_inc(&kgmp_nr_groups);
+	atomic_inc(&group->sched->nr_groups);
 	trace_kgmp_attach(group);
 	return 0;
 }
@@ -48,7 +47,7 @@ int kgmp_group_publish(struct kgmp_group *group)
 void kgmp_group_withdraw(struct kgmp_group *group)
 {
 	if (xa_erase(&kgmp_groups, group->id))
-		atomic_dec(&kgmp_nr_groups);
+		atomic_dec(&group->sched->nr_groups);
 }
 
 /* The group has drained, or never had a G, and is not published. */
@@ -145,8 +144,12 @@ void kgmp_group_drain(struct kgmp_group *group)
 {
 	kgmp_group_stop(group);
 	interrupt_all(&group->ids);
-	for (long us = FIRST_POLL_US; !is_drained(group); us = min(2 * us, LONGEST_POLL_US))
+	kgmp_release_held(group);
+	for (long us = FIRST_POLL_US; !is_drained(group); us = min(2 * us, LONGEST_POLL_US)) {
+		if (group->sched->ops->help_drain)
+			group->sched->ops->help_drain(group->sched);
 		usleep_range_state(us, 2 * us, TASK_IDLE | TASK_FREEZABLE);
+	}
 }
 EXPORT_SYMBOL_GPL(kgmp_group_drain);
 

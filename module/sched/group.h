@@ -9,13 +9,13 @@
 
 #include "sched/ids.h"
 #include "sched/queue.h"
-
-#define KGMP_DEFAULT_MAX_BLOCKING 128
+#include "sched/turns.h"
 
 /* For counters and hints that only their owner may read exactly. */
 #define kgmp_peek(value) data_race(READ_ONCE(value))
 
 struct kgmp_p;
+struct kgmp_sched;
 
 struct kgmp_group_counts {
 	u64 spawned;
@@ -48,7 +48,9 @@ struct kgmp_group {
 	/* Read on every step, and hardly ever written. */
 	struct kgmp_group_local __percpu *local; /* indexed by P, never by the current CPU */
 	const struct kgmp_group_ops *ops;
+	struct kgmp_sched *sched;
 	bool stopping;
+	bool held_back; /* see stall.c */
 	unsigned int pool_batch; /* Gs that move between a P's pool and the group's at once */
 	unsigned int max_blocking;
 	kgmp_release_fn release; /* of another module's group */
@@ -66,17 +68,26 @@ struct kgmp_group {
 	atomic64_t exited_outside;
 	atomic64_t released_outside;
 
-	/* Under the lock in handoff.c. */
+	/* Under the lock of the scheduler's turns. */
 	unsigned int nr_blocking ____cacheline_aligned_in_smp;
-	struct list_head turns;
-	struct list_head turns_link;
+	struct kgmp_lane lanes[KGMP_GROUP_LANES];
+
+	/* Under the scheduler's lock. */
+	unsigned int nr_stalled;
+	struct kgmp_queue held;
 
 	struct kgmp_ids ids ____cacheline_aligned_in_smp;
 };
 
 /* Every group, by id. Its lock keeps them from being destroyed. */
 extern struct xarray kgmp_groups;
-extern atomic_t kgmp_nr_groups;
+/* The scheduler that a group starts out with. */
+extern struct kgmp_sched kgmp_shared;
+
+static inline bool kgmp_group_is_private(const struct kgmp_group *group)
+{
+	return group->sched != &kgmp_shared;
+}
 
 int kgmp_group_init(struct kgmp_group *group, const struct kgmp_group_ops *ops, const char *name);
 int kgmp_group_publish(struct kgmp_group *group);

@@ -23,10 +23,10 @@
 
 #include "sched/runq.h"
 
-static struct kgmp_sched *const sched = &kgmp_sched;
-
 static void mark_idle(struct kgmp_p *p)
 {
+	struct kgmp_sched *sched = p->sched;
+
 	lockdep_assert_held(&sched->lock);
 	WRITE_ONCE(p->m, NULL);
 	WRITE_ONCE(p->offer_next, true);
@@ -40,6 +40,8 @@ static void mark_idle(struct kgmp_p *p)
 
 static void leave_idle_set(struct kgmp_p *p)
 {
+	struct kgmp_sched *sched = p->sched;
+
 	lockdep_assert_held(&sched->lock);
 	if (cpumask_test_cpu(p->id, &sched->idle)) {
 		__cpumask_clear_cpu(p->id, &sched->idle);
@@ -49,6 +51,8 @@ static void leave_idle_set(struct kgmp_p *p)
 
 static void mark_awake(struct kgmp_p *p)
 {
+	struct kgmp_sched *sched = p->sched;
+
 	leave_idle_set(p);
 	p->awake_at = ktime_get_mono_fast_ns();
 	cpumask_set_cpu(p->id, &sched->awake);
@@ -56,7 +60,7 @@ static void mark_awake(struct kgmp_p *p)
 
 static bool is_awake(const struct kgmp_p *p)
 {
-	return cpumask_test_cpu(p->id, &sched->awake);
+	return cpumask_test_cpu(p->id, &p->sched->awake);
 }
 
 /* Returns the thread to wake once the lock is dropped. */
@@ -72,25 +76,34 @@ static struct task_struct *give(struct kgmp_p *p, struct kgmp_m *m, bool spinnin
 static void unlink_spare(struct kgmp_m *m)
 {
 	list_del_init(&m->spare_link);
-	WRITE_ONCE(sched->nr_spares, sched->nr_spares - 1);
+	WRITE_ONCE(m->sched->nr_spares, m->sched->nr_spares - 1);
 }
 
-/* The M that sleeps beside @p, else a spare on its CPU, else the warmest spare. */
+static void set_resident(struct kgmp_p *p, struct kgmp_m *m)
+{
+	p->resident = m;
+	if (m)
+		m->beside = p;
+}
+
+static struct kgmp_m *take_resident(struct kgmp_p *p)
+{
+	struct kgmp_m *m = p->resident;
+
+	p->resident = NULL;
+	if (m)
+		m->beside = NULL;
+	return m;
+}
+
+/* The M that sleeps beside @p, else the warmest spare. */
 static struct kgmp_m *take_sleeper(struct kgmp_p *p)
 {
-	struct kgmp_m *m = p->resident, *spare;
+	struct kgmp_m *m = take_resident(p);
 
-	if (m) {
-		p->resident = NULL;
+	if (m)
 		return m;
-	}
-	list_for_each_entry(spare, &sched->spares, spare_link) {
-		if (READ_ONCE(spare->cpu) == p->id) {
-			m = spare;
-			break;
-		}
-		m = m ?: spare;
-	}
+	m = list_first_entry_or_null(&p->sched->spares, struct kgmp_m, spare_link);
 	if (m)
 		unlink_spare(m);
 	return m;
@@ -99,6 +112,7 @@ static struct kgmp_m *take_sleeper(struct kgmp_p *p)
 /* Finds an M for an awake P. Only sysmon can make one, since this may be an interrupt. */
 static struct task_struct *staff(struct kgmp_p *p, bool spinning)
 {
+	struct kgmp_sched *sched = p->sched;
 	struct kgmp_m *m = take_sleeper(p);
 
 	if (m)
@@ -108,38 +122,38 @@ static struct task_struct *staff(struct kgmp_p *p, bool spinning)
 		atomic_dec(&sched->nr_spinning);
 	WRITE_ONCE(p->m, NULL);
 	cpumask_set_cpu(p->id, &sched->starved);
-	kgmp_sysmon_wake();
+	kgmp_sysmon_wake(sched);
 	return NULL;
 }
 
 /* Puts an M without a P where it is of most use. */
 static struct task_struct *shelve(struct kgmp_m *m)
 {
+	struct kgmp_sched *sched = m->sched;
 	unsigned int id = cpumask_first(&sched->starved);
 
 	lockdep_assert_held(&sched->lock);
 	if (id < nr_cpu_ids) {
 		cpumask_clear_cpu(id, &sched->starved);
 		atomic_inc(&sched->nr_spinning);
-		return give(kgmp_p_at(id), m, true);
+		return give(kgmp_p_at(sched, id), m, true);
 	}
 	m->spare_since = jiffies;
 	list_add(&m->spare_link, &sched->spares);
 	WRITE_ONCE(sched->nr_spares, sched->nr_spares + 1);
 	if (sched->nr_spares == 1)
-		kgmp_sysmon_wake();
+		kgmp_sysmon_wake(sched);
 	return NULL;
 }
 
 static struct task_struct *evict_resident(struct kgmp_p *p)
 {
-	struct kgmp_m *m = p->resident;
+	struct kgmp_m *m = take_resident(p);
 
-	p->resident = NULL;
 	return m ? shelve(m) : NULL;
 }
 
-static unsigned long lock_sched(void) __acquires(&sched->lock)
+static unsigned long lock_sched(struct kgmp_sched *sched) __acquires(&sched->lock)
 {
 	unsigned long flags;
 
@@ -148,33 +162,35 @@ static unsigned long lock_sched(void) __acquires(&sched->lock)
 }
 
 /* Interrupts stay off over the wake-up, and so RCU keeps @task. */
-static void unlock_and_wake(unsigned long flags, struct task_struct *task) __releases(&sched->lock)
+static void unlock_and_wake(struct kgmp_sched *sched, unsigned long flags, struct task_struct *task)
+	__releases(&sched->lock)
 {
 	raw_spin_unlock(&sched->lock);
 	if (task && task != current)
-		kgmp_note(m_wake, NULL, task);
+		kgmp_note_thread(m_wake, sched, NULL, task);
 	if (task)
 		wake_up_process(task);
 	local_irq_restore(flags);
 }
 
-/* An idle P, if possible one that has an M, and one whose CPU the caller is not using. */
-static struct kgmp_p *pick_idle(void)
+/* An idle P, if possible one that has an M which last ran on another CPU than the caller's. */
+static struct kgmp_p *pick_idle(struct kgmp_sched *sched)
 {
 	struct kgmp_p *fallback = NULL;
 	unsigned int id;
 
 	for_each_cpu_wrap(id, &sched->idle, raw_smp_processor_id() + 1) {
-		struct kgmp_p *p = kgmp_p_at(id);
+		struct kgmp_p *p = kgmp_p_at(sched, id);
 
-		if (p->resident)
+		if (p->resident && task_cpu(p->resident->task) != raw_smp_processor_id())
 			return p;
-		fallback = fallback ?: p;
+		if (!fallback || p->resident)
+			fallback = p;
 	}
 	return fallback;
 }
 
-void kgmp_start_spinner(struct kgmp_p *preferred)
+void kgmp_start_spinner(struct kgmp_sched *sched, struct kgmp_p *preferred)
 {
 	struct task_struct *task = NULL;
 	unsigned long flags;
@@ -184,8 +200,9 @@ void kgmp_start_spinner(struct kgmp_p *preferred)
 	guard(preempt)();
 	if (atomic_cmpxchg(&sched->nr_spinning, 0, 1))
 		return;
-	flags = lock_sched();
-	p = preferred && cpumask_test_cpu(preferred->id, &sched->idle) ? preferred : pick_idle();
+	flags = lock_sched(sched);
+	p = preferred && cpumask_test_cpu(preferred->id, &sched->idle) ? preferred :
+									 pick_idle(sched);
 	if (p) {
 		mark_awake(p);
 		task = staff(p, true);
@@ -193,38 +210,39 @@ void kgmp_start_spinner(struct kgmp_p *preferred)
 		/* Under the lock, so that a P that idles after this sees no false spinner. */
 		atomic_dec(&sched->nr_spinning);
 	}
-	unlock_and_wake(flags, task);
+	unlock_and_wake(sched, flags, task);
 }
 
 /* Any context. Call it after leaving mail for @p, which may be idle or not even active. */
 void kgmp_p_kick(struct kgmp_p *p)
 {
+	struct kgmp_sched *sched = p->sched;
 	struct task_struct *task = NULL;
 	unsigned long flags;
 
 	/* Pairs with the barrier in look_again(). */
 	smp_mb();
 	if (is_awake(p)) {
-		if (kgmp_spinner_needed())
-			kgmp_start_spinner(NULL);
+		if (kgmp_spinner_needed(sched))
+			kgmp_start_spinner(sched, NULL);
 		return;
 	}
-	flags = lock_sched();
+	flags = lock_sched(sched);
 	if (!is_awake(p)) {
 		mark_awake(p);
 		task = staff(p, false);
 	}
-	unlock_and_wake(flags, task);
+	unlock_and_wake(sched, flags, task);
 }
 
-static bool work_anywhere(void)
+static bool work_anywhere(struct kgmp_sched *sched)
 {
 	unsigned int id;
 
-	if (kgmp_global_length())
+	if (kgmp_global_length(sched))
 		return true;
 	for_each_cpu(id, &sched->awake) {
-		struct kgmp_p *p = kgmp_p_at(id);
+		struct kgmp_p *p = kgmp_p_at(sched, id);
 
 		if (kgmp_ring_length(&p->ring) || kgmp_p_has_mail(p))
 			return true;
@@ -233,19 +251,20 @@ static bool work_anywhere(void)
 }
 
 /* The second side of the protocol. @idled is the P just given up, if any. */
-static void look_again(struct kgmp_p *idled)
+static void look_again(struct kgmp_sched *sched, struct kgmp_p *idled)
 {
 	/* Pairs with the barriers in kgmp_wake_spinner() and kgmp_p_kick(). */
 	smp_mb();
 	if (idled && kgmp_p_has_mail(idled))
 		kgmp_p_kick(idled);
-	if (kgmp_spinner_needed() && work_anywhere())
-		kgmp_start_spinner(idled);
+	if (kgmp_spinner_needed(sched) && work_anywhere(sched))
+		kgmp_start_spinner(sched, idled);
 }
 
 /* False if enough Ms spin already: half as many as there are busy Ps. */
 bool kgmp_m_start_spinning(struct kgmp_m *m)
 {
+	struct kgmp_sched *sched = m->sched;
 	int busy = READ_ONCE(sched->nr_active) - READ_ONCE(sched->nr_idle);
 	int spinning = atomic_read(&sched->nr_spinning);
 
@@ -263,101 +282,123 @@ EXPORT_SYMBOL_IF_KUNIT(kgmp_m_start_spinning);
 /* The M has found a G. */
 void kgmp_m_stop_spinning(struct kgmp_m *m)
 {
+	struct kgmp_sched *sched = m->sched;
+
 	m->spinning = false;
 	atomic_dec(&sched->nr_spinning);
-	look_again(NULL);
+	look_again(sched, NULL);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_m_stop_spinning);
 
 /* The M has found nothing. It gives up its P, and is about to sleep. */
 void kgmp_m_go_idle(struct kgmp_m *m)
 {
+	struct kgmp_sched *sched = m->sched;
 	struct task_struct *task = NULL;
 	struct kgmp_p *p = m->p;
 	unsigned long flags;
 
 	m->p = NULL;
-	flags = lock_sched();
+	flags = lock_sched(sched);
 	mark_idle(p);
 	if (m->spinning) {
 		m->spinning = false;
 		atomic_dec(&sched->nr_spinning);
 	}
 	if (p->active && cpumask_empty(&sched->starved))
-		p->resident = m;
+		set_resident(p, m);
 	else
 		task = shelve(m);
-	unlock_and_wake(flags, task);
-	look_again(p);
+	unlock_and_wake(sched, flags, task);
+	look_again(sched, p);
 }
 
 /* The M is new, or has lost its P. */
 void kgmp_m_go_spare(struct kgmp_m *m)
 {
-	unsigned long flags = lock_sched();
+	struct kgmp_sched *sched = m->sched;
+	unsigned long flags = lock_sched(sched);
 
-	unlock_and_wake(flags, shelve(m));
+	unlock_and_wake(sched, flags, shelve(m));
+}
+
+/* The M stops sleeping before its time. It may have been given a P, or retired, just before. */
+void kgmp_m_withdraw(struct kgmp_m *m)
+{
+	guard(raw_spinlock_irqsave)(&m->sched->lock);
+	if (m->beside)
+		take_resident(m->beside);
+	else if (!list_empty(&m->spare_link))
+		unlink_spare(m);
 }
 
 /* Keeps a spare for each idle P that has lost its M, so that its next wake-up is quick. */
-static void adopt_spares(void)
+static void adopt_spares(struct kgmp_sched *sched)
 {
 	unsigned int id;
 
 	for_each_cpu(id, &sched->idle) {
-		struct kgmp_p *p = kgmp_p_at(id);
+		struct kgmp_p *p = kgmp_p_at(sched, id);
 
-		p->resident = take_sleeper(p);
+		set_resident(p, take_sleeper(p));
 	}
 }
 
-/* Takes out an M that has been spare for @idle_for jiffies. @more: there are others. */
-struct kgmp_m *kgmp_m_take_stale(unsigned long idle_for, bool *more)
+/*
+ * Retires an M that has been spare for @idle_for jiffies, and returns it, though one that frees
+ * itself may be gone already. @more: there are other spares.
+ */
+struct kgmp_m *kgmp_m_retire_stale(struct kgmp_sched *sched, unsigned long idle_for, bool *more)
 {
-	struct kgmp_m *m = NULL;
+	struct kgmp_m *m;
 
-	guard(raw_spinlock_irqsave)(&sched->lock);
-	adopt_spares();
-	if (sched->nr_spares) {
+	guard(rcu)();
+	scoped_guard(raw_spinlock_irqsave, &sched->lock) {
+		adopt_spares(sched);
+		*more = sched->nr_spares;
+		if (!*more)
+			return NULL;
 		m = list_last_entry(&sched->spares, struct kgmp_m, spare_link);
-		if (time_after(jiffies, m->spare_since + idle_for))
-			unlink_spare(m);
-		else
-			m = NULL;
+		if (!time_after(jiffies, m->spare_since + idle_for))
+			return NULL;
+		unlink_spare(m);
+		WRITE_ONCE(m->retired, true);
 	}
-	*more = sched->nr_spares;
+	wake_up_process(m->task);
 	return m;
 }
 
 /* The caller owns @p and will not run its Gs. */
 void kgmp_p_hand_off(struct kgmp_p *p)
 {
+	struct kgmp_sched *sched = p->sched;
 	struct task_struct *task = NULL;
 	unsigned long flags;
 
 	/* If no M can be had, only the ring is sure to be found by thieves. */
 	kgmp_runq_demote_next(p);
-	flags = lock_sched();
-	if (kgmp_p_has_runnable(p) || kgmp_p_has_mail(p) || kgmp_global_length())
+	flags = lock_sched(sched);
+	if (kgmp_p_has_runnable(p) || kgmp_p_has_mail(p) || kgmp_global_length(sched))
 		task = staff(p, false);
 	else
 		mark_idle(p);
-	unlock_and_wake(flags, task);
-	look_again(p);
+	unlock_and_wake(sched, flags, task);
+	look_again(sched, p);
 }
 
 /* For an M back from a call: @preferred if that is free, else any free P, else NULL. */
 struct kgmp_p *kgmp_p_take_idle(struct kgmp_m *m, struct kgmp_p *preferred)
 {
+	struct kgmp_sched *sched = m->sched;
 	struct task_struct *task = NULL;
-	unsigned long flags = lock_sched();
+	unsigned long flags = lock_sched(sched);
 	struct kgmp_p *p = preferred;
 
 	if (cpumask_test_cpu(p->id, &sched->starved)) {
 		cpumask_clear_cpu(p->id, &sched->starved);
 	} else {
 		if (!cpumask_test_cpu(p->id, &sched->idle))
-			p = pick_idle();
+			p = pick_idle(sched);
 		if (p) {
 			mark_awake(p);
 			task = evict_resident(p);
@@ -365,17 +406,18 @@ struct kgmp_p *kgmp_p_take_idle(struct kgmp_m *m, struct kgmp_p *preferred)
 	}
 	if (p)
 		WRITE_ONCE(p->m, m);
-	unlock_and_wake(flags, task);
+	unlock_and_wake(sched, flags, task);
 	/* A starved P may have stood in for a spinner. */
-	look_again(NULL);
+	look_again(sched, NULL);
 	return p;
 }
 
 /* The world does not stop: an inactive P's M passes its Gs on when it next looks. */
 void kgmp_p_set_active(struct kgmp_p *p, bool active)
 {
+	struct kgmp_sched *sched = p->sched;
 	struct task_struct *task = NULL;
-	unsigned long flags = lock_sched();
+	unsigned long flags = lock_sched(sched);
 
 	WRITE_ONCE(p->active, active);
 	assign_bit(p->id, cpumask_bits(&sched->active), active);
@@ -390,5 +432,5 @@ void kgmp_p_set_active(struct kgmp_p *p, bool active)
 		leave_idle_set(p);
 		task = evict_resident(p);
 	}
-	unlock_and_wake(flags, task);
+	unlock_and_wake(sched, flags, task);
 }

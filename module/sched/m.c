@@ -1,120 +1,114 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The life of an M. sysmon makes and ends them all. */
-#include <linux/freezer.h>
-#include <linux/kthread.h>
-#include <linux/sched/signal.h>
+/* The life of an M, on whichever kind of thread. */
+#include <linux/sched/task.h>
 #include <linux/slab.h>
 
 #include "sched/sched.h"
 
-DEFINE_XARRAY_ALLOC(kgmp_ms);
-
-/*
- * Binds the M to its P's CPU, with the tick beside it. This is only a hint: the
- * CPU may be offline, and threads lose their binding when it comes back.
- */
-void kgmp_m_follow_p(struct kgmp_m *m)
+struct kgmp_m *kgmp_m_alloc(struct kgmp_sched *sched, gfp_t gfp)
 {
-	struct kgmp_p *p = m->p;
+	struct kgmp_m *m = kzalloc(sizeof(*m), gfp);
 
-	if (unlikely(m->cpu != p->id || raw_smp_processor_id() != p->id) && READ_ONCE(p->active) &&
-	    !set_cpus_allowed_ptr(current, cpumask_of(p->id)))
-		WRITE_ONCE(m->cpu, p->id);
-	kgmp_tick_start(p);
+	if (!m)
+		return NULL;
+	m->sched = sched;
+	INIT_LIST_HEAD(&m->spare_link);
+	m->scratch = kzalloc(KGMP_M_SCRATCH_SIZE, gfp);
+	if (m->scratch)
+		return m;
+	kfree(m);
+	return NULL;
 }
 
-/* NULL when the M is to end. */
-static struct kgmp_p *wait_for_p(struct kgmp_m *m)
-{
-	struct kgmp_p *p;
-
-	/* A spinner that gave up for the CPU's sake may have been handed its P again. */
-	cond_resched();
-	for (;;) {
-		set_current_state(TASK_IDLE | TASK_FREEZABLE);
-		/* Pairs with the release in give(). */
-		p = smp_load_acquire(&m->given);
-		if (p || kthread_should_stop())
-			break;
-		schedule();
-	}
-	__set_current_state(TASK_RUNNING);
-	m->given = NULL;
-	return p;
-}
-
-static int m_main(void *data)
-{
-	struct kgmp_m *m = data;
-
-	set_freezable();
-	/* This is how a blocking call is interrupted. */
-	allow_kernel_signal(SIGKILL);
-	while ((m->p = wait_for_p(m)))
-		kgmp_schedule(m);
-	return 0;
-}
-
-static void m_free(struct rcu_head *rcu)
+static void free_now(struct rcu_head *rcu)
 {
 	struct kgmp_m *m = container_of(rcu, struct kgmp_m, rcu);
 
+	if (m->task)
+		put_task_struct(m->task);
 	kfree(m->scratch);
 	kfree(m);
 }
 
-int kgmp_m_create(void)
+/* A tick, or an observer, may have found @m just before it left. */
+void kgmp_m_free(struct kgmp_m *m)
 {
-	struct kgmp_m *m = kzalloc(sizeof(*m), GFP_KERNEL);
-	int err = -ENOMEM;
+	call_rcu(&m->rcu, free_now);
+}
 
-	if (!m)
-		return err;
-	m->cpu = -1;
-	m->scratch = kzalloc(KGMP_M_SCRATCH_SIZE, GFP_KERNEL);
-	if (!m->scratch)
-		goto free;
-	err = xa_alloc(&kgmp_ms, &m->id, m, xa_limit_31b, GFP_KERNEL);
-	if (err)
-		goto free;
-	m->task = kthread_run(m_main, m, "kgmp/%u", m->id);
-	err = PTR_ERR_OR_ZERO(m->task);
-	if (err)
-		goto erase;
-	WRITE_ONCE(kgmp_sched.nr_ms, kgmp_sched.nr_ms + 1);
-	kgmp_note(m_create, NULL, m->task);
-	kgmp_m_go_spare(m);
-	return 0;
+/* There can be an M for each turn, for each stall, and for each P, and a spare for each P. */
+bool kgmp_m_may_add(const struct kgmp_sched *sched)
+{
+	const struct kgmp_turns *turns = &sched->turns;
+	unsigned int most = max(READ_ONCE(turns->max_blocking), READ_ONCE(turns->nr_blocking));
 
-erase:
-	xa_erase(&kgmp_ms, m->id);
-free:
-	m_free(&m->rcu);
+	most += READ_ONCE(sched->nr_stalled) + 2 * num_possible_cpus();
+	return READ_ONCE(sched->nr_ms) < min_t(unsigned int, most, PID_MAX_DEFAULT);
+}
+
+/* Gives @m its id, and shows it to observers. */
+int kgmp_m_add(struct kgmp_m *m, gfp_t gfp)
+{
+	struct kgmp_sched *sched = m->sched;
+	int err;
+
+	xa_lock(&sched->ms);
+	err = __xa_alloc(&sched->ms, &m->id, m, xa_limit_31b, gfp);
+	WRITE_ONCE(sched->nr_ms, sched->nr_ms + !err);
+	xa_unlock(&sched->ms);
 	return err;
 }
 
-/* Nobody may be able to give @m a P any more. */
-void kgmp_m_destroy(struct kgmp_m *m)
+void kgmp_m_set_thread(struct kgmp_m *m, struct task_struct *task)
 {
-	kgmp_note(m_retire, NULL, m->task);
-	xa_erase(&kgmp_ms, m->id);
-	kthread_stop(m->task);
-	WRITE_ONCE(kgmp_sched.nr_ms, kgmp_sched.nr_ms - 1);
-	/* A tick, or sysmon, may have read p->m just before the M left. */
-	call_rcu(&m->rcu, m_free);
+	WRITE_ONCE(m->task, get_task_struct(task));
+	kgmp_note_thread(m_create, m->sched, NULL, task);
 }
 
-/* No P is active, so each M becomes spare, though a late alarm may call it back once. */
-void kgmp_m_destroy_all(void)
+/* Undoes kgmp_m_add(), and frees @m. Nobody may be able to give it a P any more. */
+void kgmp_m_remove(struct kgmp_m *m)
 {
-	while (kgmp_sched.nr_ms) {
-		bool more;
-		struct kgmp_m *m = kgmp_m_take_stale(0, &more);
+	struct kgmp_sched *sched = m->sched;
 
-		if (m)
-			kgmp_m_destroy(m);
-		else
-			schedule_timeout_uninterruptible(1);
+	if (m->task)
+		kgmp_note_thread(m_retire, sched, NULL, m->task);
+	xa_lock(&sched->ms);
+	__xa_erase(&sched->ms, m->id);
+	WRITE_ONCE(sched->nr_ms, sched->nr_ms - 1);
+	xa_unlock(&sched->ms);
+	kgmp_m_free(m);
+}
+
+/* Takes up the P that the M has been given. False if there is none. */
+bool kgmp_m_take_given(struct kgmp_m *m)
+{
+	/* Pairs with the release in give(). */
+	struct kgmp_p *p = smp_load_acquire(&m->given);
+
+	if (!p)
+		return false;
+	m->given = NULL;
+	m->p = p;
+	p->slice_start = READ_ONCE(p->ticks);
+	kgmp_tick_start(p);
+	return true;
+}
+
+/* For an M that is listed as sleeping. False if it got no P, and is listed no more. */
+bool kgmp_m_await_p(struct kgmp_m *m)
+{
+	const struct kgmp_sched_ops *ops = m->sched->ops;
+
+	/* A spinner that gave up for the CPU's sake may have been handed its P again. */
+	cond_resched();
+	for (;;) {
+		set_current_state(ops->sleep_state);
+		if (READ_ONCE(m->given) || READ_ONCE(m->retired) || ops->cannot_sleep(m->sched))
+			break;
+		schedule();
 	}
-	rcu_barrier();
+	__set_current_state(TASK_RUNNING);
+	if (!READ_ONCE(m->given))
+		kgmp_m_withdraw(m);
+	return kgmp_m_take_given(m);
 }

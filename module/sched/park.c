@@ -4,17 +4,26 @@
 
 #include "sched/runq.h"
 
-void kgmp_ready(struct kgmp_g *self, struct kgmp_g *g)
+static __always_inline void ready(struct kgmp_p *p, struct kgmp_g *waker, struct kgmp_g *g)
 {
-	struct kgmp_p *p = self ? self->m->p : NULL;
-
-	kgmp_note(wake, p, g, self);
+	kgmp_note(wake, p, g, waker);
 	if (!kgmp_ready_publish(g))
 		return;
 	if (p)
 		kgmp_runq_put_next(p, g);
 	else
 		kgmp_inbox_put(g);
+}
+
+void kgmp_ready(struct kgmp_g *self, struct kgmp_g *g)
+{
+	ready(self ? self->m->p : NULL, self, g);
+}
+
+/* The same for an M that runs no G. @p is its own P, or NULL. */
+void kgmp_ready_on(struct kgmp_p *p, struct kgmp_g *g)
+{
+	ready(p, NULL, g);
 }
 
 /* The rest of kgmp_park_commit(), for a wait that may end by itself. */

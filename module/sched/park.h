@@ -106,6 +106,7 @@ static inline int kgmp_g_interrupted(const struct kgmp_g *self)
 }
 
 /* For the rest of the scheduler, and for those that list Gs. */
+void kgmp_ready_on(struct kgmp_p *p, struct kgmp_g *g);
 void kgmp_park_arm(struct kgmp_g *g);
 void kgmp_interrupt(struct kgmp_g *g, s64 id, int result);
 enum kgmp_task_state kgmp_g_state(const struct kgmp_g *g);

@@ -16,8 +16,8 @@ noinline void kgmp_runq_overflow(struct kgmp_p *p, struct kgmp_g *g)
 	for (u32 i = 0; i < count; i++)
 		kgmp_queue_push(&gs, p->batch[i]);
 	kgmp_queue_push(&gs, g);
-	kgmp_note(overflow, p, gs.length);
-	kgmp_global_put(&gs);
+	kgmp_note_batch(overflow, p, 1, gs.length);
+	kgmp_global_put(p->sched, &gs);
 }
 
 /* The rest of kgmp_runq_put_next(): it has displaced a G, or else an offer is due. */
@@ -29,7 +29,7 @@ void kgmp_runq_share_next(struct kgmp_p *p, struct kgmp_g *displaced)
 		WRITE_ONCE(p->offer_next, false);
 		WRITE_ONCE(p->quiet_ticks, QUIET_TICKS);
 	}
-	kgmp_wake_spinner();
+	kgmp_wake_spinner(p->sched);
 }
 
 void kgmp_runq_demote_next(struct kgmp_p *p)
@@ -57,17 +57,17 @@ void kgmp_backlog_give_up(struct kgmp_p *p)
 
 	scoped_guard(spinlock, &p->backlog_lock)
 		swap(gs, p->backlog);
-	kgmp_global_put(&gs);
+	kgmp_global_put(p->sched, &gs);
 }
 
 /* Any context. An interrupt may be on top of the ring's one producer, so it stays out. */
 void kgmp_inbox_put(struct kgmp_g *g)
 {
-	struct kgmp_p *p = kgmp_p_at(g->proc);
+	struct kgmp_p *p = kgmp_p_at(g->group->sched, g->proc);
 
 	if (unlikely(!READ_ONCE(p->active))) {
 		kgmp_global_put_one(g);
-		kgmp_wake_spinner();
+		kgmp_wake_spinner(p->sched);
 	} else if (llist_add(&g->link, &p->inbox)) {
 		kgmp_p_kick(p);
 	}

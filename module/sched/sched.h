@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Ps, Ms, and what the scheduler's files ask of each other.
+ * Schedulers, their Ps and Ms, and what the scheduler's files ask of each other.
  *
- * A P is the right to run Gs on one CPU, with the queues that feed it. An M is a
- * kthread. A P is idle, or awake: held by an M, or waiting for sysmon to make one.
+ * A P is the right to run Gs, with the queues that feed it. An M is a thread. A P is idle,
+ * or awake: held by an M, or starved, which means that it waits for one.
  *
  * Fields are tagged with what protects them:
  *   O  only the P's owner: the M that holds it, or whoever is handing it off
- *   S  kgmp_sched.lock for writing; readers may do without
+ *   S  the scheduler's lock for writing; readers may do without
  *   T  the P's tick
  *   M  only the M itself
  */
@@ -34,8 +34,9 @@ struct kgmp_timers {
 };
 
 struct kgmp_p {
-	u16 id; /* also its CPU */
-	bool active; /* S: one of the maxprocs */
+	struct kgmp_sched *sched;
+	u16 id; /* the number of a possible CPU, which indexes arrays from alloc_percpu() */
+	bool active; /* S: in use, as opposed to switched off */
 	bool ticking; /* S to clear, O to set */
 	struct kgmp_m *m; /* S */
 	struct kgmp_m *resident; /* S: the M that sleeps beside this P while it is idle */
@@ -46,7 +47,7 @@ struct kgmp_p {
 	unsigned long shared_at; /* O: in @ticks */
 	unsigned long billed; /* O: in @ticks */
 	unsigned int until_global; /* O: slices before the next look at the global queue */
-	bool from_global; /* O: that look began this slice */
+	bool from_global; /* O: the G that began this slice came from the global queue */
 	bool timer_jumped; /* O: a timer's G has gone ahead of the ring's oldest */
 	bool share_due; /* O */
 	const struct kgmp_group *favoured; /* O: only compared, for it may be gone */
@@ -57,6 +58,8 @@ struct kgmp_p {
 	struct hrtimer tick;
 	unsigned long ticks; /* T: those that found the M on the CPU */
 	u64 runs_at_tick; /* T */
+	long call_at_tick; /* T */
+	unsigned long call_start; /* T: in @ticks, when a tick first saw that call */
 	unsigned int tick_cpu; /* T */
 	unsigned int quiet_ticks; /* a hint, like @offer_next: see runq.c */
 	bool offer_next;
@@ -78,23 +81,61 @@ struct kgmp_m {
 	struct kgmp_p *p; /* M: none during a call */
 	bool attention; /* come back to the scheduler: raised mostly by the tick */
 	bool spinning; /* M, and S while it is being given a P */
+	bool has_errand; /* M: a step has filled in @errand */
+	bool is_new; /* M: sysmon has yet to hear that it has come */
+	bool stalled; /* S: the tick has taken its P during this call */
+	bool retired; /* S: it will get no P again, and is to end */
 	unsigned int ignored_ticks; /* since @attention was raised */
 	struct kgmp_p *old_p; /* M: the one that it left for a call */
-	long call; /* M: old_p->call, as it left it */
+	long call; /* M: old_p->call, as it left it; 0 if it had no P */
+	struct kgmp_group *caller; /* M: whose call it is; NULL while the M is in user space */
 	struct kgmp_p *given; /* S: the P to wake up to */
-	int cpu; /* M: the one that it is bound to, or -1 */
+	struct kgmp_p *beside; /* S: the P whose resident it is */
+	struct kgmp_sched *sched;
 	u32 id;
 	struct task_struct *task;
 	unsigned long spare_since; /* S: jiffies */
 	struct list_head spare_link; /* S */
 	struct rcu_head rcu;
 
-	/*
-	 * A step that cannot be trusted with @attention points this at a flag of its own.
-	 * Only a tick that has interrupted the M follows it, so it never dangles.
-	 */
+	/* A step that cannot be trusted with @attention points this at a flag of its own. */
 	u32 *alarm;
 	void *scratch; /* for the running step's own use */
+	void *errand; /* M: where to describe a call that it can make in user space; or NULL */
+};
+
+/* Where the two kinds of scheduler differ: shared.c and private.c. */
+struct kgmp_sched_ops {
+	/* The state in which an M, or sysmon, sleeps. */
+	unsigned int sleep_state;
+	/* Whether the calling M, or sysmon, has to leave the scheduler instead of sleeping. */
+	bool (*cannot_sleep)(struct kgmp_sched *sched);
+	/* Called between two Gs, about once a tick. True if the M has to leave the scheduler. */
+	bool (*heed_kernel)(void);
+	/* Around a blocking call, on the M. Until the second, @interrupt may come. */
+	void (*begin_blocking)(void);
+	void (*end_blocking)(struct kgmp_m *m);
+	void (*interrupt)(struct kgmp_m *m);
+	/* Frees an M that sysmon has retired. Without it, the M does that itself. */
+	void (*reap)(struct kgmp_m *m);
+	/* Called again and again by whoever waits for a group to drain. Optional. */
+	void (*help_drain)(struct kgmp_sched *sched);
+};
+
+struct kgmp_global {
+	unsigned int length; /* written under @lock, and read without it by every P */
+	raw_spinlock_t lock ____cacheline_aligned_in_smp; /* for these, and groups' parts */
+	struct list_head groups; /* with runnable Gs */
+	u64 leading_ns; /* the greatest virtual time */
+};
+
+struct kgmp_sysmon {
+	struct task_struct *task; /* while a thread is sysmon */
+	bool wanted;
+	bool review_due;
+	bool m_expected; /* one has been asked for, and has not come yet */
+	unsigned long m_asked_at; /* jiffies */
+	unsigned long review_at; /* jiffies: the first tick from then on asks for a review */
 };
 
 struct kgmp_sched {
@@ -103,6 +144,13 @@ struct kgmp_sched {
 	unsigned int nr_active; /* S */
 	atomic_t nr_spinning;
 
+	/* Hardly ever written. */
+	struct kgmp_p __percpu *ps ____cacheline_aligned_in_smp;
+	const struct kgmp_sched_ops *ops;
+	struct kgmp_group *only; /* the one group of a private scheduler */
+	struct kgmp_event_counts __percpu *outside; /* of those that hold no P */
+	atomic_t nr_groups;
+
 	raw_spinlock_t lock ____cacheline_aligned_in_smp;
 	struct cpumask active; /* S */
 	struct cpumask awake; /* S */
@@ -110,17 +158,24 @@ struct kgmp_sched {
 	struct cpumask starved; /* S: awake, and without an M */
 	struct list_head spares; /* S: sleeping Ms with no P beside them, latest first */
 	unsigned int nr_spares; /* S */
-	unsigned int nr_ms; /* sysmon */
+	unsigned int nr_stalled; /* S: Ms */
+
+	struct xarray ms; /* by id; they and their threads' structs are freed through RCU */
+	unsigned int nr_ms; /* under the lock of @ms */
+	struct kgmp_sysmon sysmon;
+	struct kgmp_global global ____cacheline_aligned_in_smp;
+	struct kgmp_turns turns ____cacheline_aligned_in_smp;
 };
 
-extern struct kgmp_sched kgmp_sched;
-extern struct kgmp_p __percpu *kgmp_ps;
-/* Every M, by id. Its lock keeps them and their threads from being freed. */
-extern struct xarray kgmp_ms;
-
-static inline struct kgmp_p *kgmp_p_at(unsigned int id)
+static inline struct kgmp_p *kgmp_p_at(const struct kgmp_sched *sched, unsigned int id)
 {
-	return per_cpu_ptr(kgmp_ps, id);
+	return per_cpu_ptr(sched->ps, id);
+}
+
+/* Its number for observers: 0, or that of its one group. */
+static inline u32 kgmp_sched_id(const struct kgmp_sched *sched)
+{
+	return sched->only ? sched->only->id : 0;
 }
 
 static inline struct kgmp_group_local *kgmp_group_on(struct kgmp_group *group,
@@ -139,6 +194,17 @@ static inline void kgmp_m_raise(struct kgmp_m *m)
 	WRITE_ONCE(m->attention, true);
 }
 
+/* Under RCU, on any CPU. Ends the step that the M is in, too. */
+static inline void kgmp_m_interrupt_step(struct kgmp_m *m)
+{
+	u32 *alarm;
+
+	kgmp_m_raise(m);
+	alarm = READ_ONCE(m->alarm);
+	if (alarm)
+		WRITE_ONCE(*alarm, 1);
+}
+
 static inline bool kgmp_p_has_woken(const struct kgmp_p *p)
 {
 	return !llist_empty(&p->inbox) || kgmp_peek(p->backlog.length);
@@ -155,29 +221,14 @@ static inline bool kgmp_p_has_runnable(const struct kgmp_p *p)
 	return READ_ONCE(p->runnext) || kgmp_ring_length(&p->ring);
 }
 
-/* Counts @n of an event, and traces it with the other arguments. @p is the caller's, or NULL. */
-#define kgmp_note_many(event, p, n, ...)                                     \
-	do {                                                                 \
-		struct kgmp_p *__p = (p);                                    \
-		if (likely(__p))                                             \
-			__p->events[KGMP_EVENT_##event] += (n);              \
-		else                                                         \
-			this_cpu_add(kgmp_outside[KGMP_EVENT_##event], n);   \
-		if (trace_kgmp_##event##_enabled())                          \
-			trace_kgmp_##event(__p ? __p->id : -1, __VA_ARGS__); \
-	} while (0)
-
-#define kgmp_note(event, p, ...) kgmp_note_many(event, p, 1, __VA_ARGS__)
-
 /* global.c */
-extern unsigned int kgmp_global_count;
-
-static inline unsigned int kgmp_global_length(void)
+static inline unsigned int kgmp_global_length(const struct kgmp_sched *sched)
 {
-	return READ_ONCE(kgmp_global_count);
+	return READ_ONCE(sched->global.length);
 }
 
-void kgmp_global_put(struct kgmp_queue *gs);
+void kgmp_global_init(struct kgmp_global *global);
+void kgmp_global_put(struct kgmp_sched *sched, struct kgmp_queue *gs);
 void kgmp_global_put_one(struct kgmp_g *g);
 struct kgmp_g *kgmp_global_take_one(struct kgmp_p *p);
 struct kgmp_g *kgmp_global_take_batch(struct kgmp_p *p);
@@ -185,65 +236,94 @@ void kgmp_global_bill(struct kgmp_group *group, u64 ns);
 struct kgmp_g *kgmp_global_share(struct kgmp_p *p);
 
 /* handoff.c */
-enum kgmp_turn {
-	KGMP_TURN_NONE,
-	KGMP_TURN_QUEUED,
-	KGMP_TURN_GRANTED,
-	KGMP_TURN_HELD, /* granted, and this step is the one to use it */
-};
+void kgmp_m_regain_p(struct kgmp_m *m);
 
-extern unsigned int kgmp_max_blocking;
-void kgmp_turn_settle(struct kgmp_g *g);
-void kgmp_turn_forfeit(struct kgmp_g *g);
-void kgmp_block_interrupt(struct kgmp_g *g, s64 id);
+/* Leaves the M's P where the tick can take it. @caller is the group to blame if it does. */
+static __always_inline void kgmp_m_begin_call(struct kgmp_m *m, struct kgmp_group *caller)
+{
+	struct kgmp_p *p = m->p;
+
+	m->call = 0;
+	if (unlikely(!p))
+		return;
+	m->old_p = p;
+	m->p = NULL;
+	m->caller = caller;
+	m->call = atomic_long_read(&p->call) + 1;
+	/* Pairs with the cmpxchg in kgmp_retake(), which then sees the P as it was left. */
+	atomic_long_set_release(&p->call, m->call);
+}
+
+/* False if the M has lost that P, and must call kgmp_m_regain_p(). */
+static __always_inline bool kgmp_m_end_call(struct kgmp_m *m)
+{
+	long call = m->call;
+
+	if (unlikely(!call || !atomic_long_try_cmpxchg(&m->old_p->call, &call, call + 1)))
+		return false;
+	m->p = m->old_p;
+	return true;
+}
 
 /* idle.c */
-void kgmp_start_spinner(struct kgmp_p *preferred);
+void kgmp_start_spinner(struct kgmp_sched *sched, struct kgmp_p *preferred);
 void kgmp_p_kick(struct kgmp_p *p);
 bool kgmp_m_start_spinning(struct kgmp_m *m);
 void kgmp_m_stop_spinning(struct kgmp_m *m);
 void kgmp_m_go_idle(struct kgmp_m *m);
 void kgmp_m_go_spare(struct kgmp_m *m);
-struct kgmp_m *kgmp_m_take_stale(unsigned long idle_for, bool *more);
+void kgmp_m_withdraw(struct kgmp_m *m);
+struct kgmp_m *kgmp_m_retire_stale(struct kgmp_sched *sched, unsigned long idle_for, bool *more);
 void kgmp_p_hand_off(struct kgmp_p *p);
 struct kgmp_p *kgmp_p_take_idle(struct kgmp_m *m, struct kgmp_p *preferred);
 void kgmp_p_set_active(struct kgmp_p *p, bool active);
 
-static inline bool kgmp_spinner_needed(void)
+static inline bool kgmp_spinner_needed(const struct kgmp_sched *sched)
 {
-	return READ_ONCE(kgmp_sched.nr_idle) && !atomic_read(&kgmp_sched.nr_spinning);
+	return READ_ONCE(sched->nr_idle) && !atomic_read(&sched->nr_spinning);
 }
 
 /* Any context. Call it after publishing a runnable G. */
-static inline void kgmp_wake_spinner(void)
+static inline void kgmp_wake_spinner(struct kgmp_sched *sched)
 {
 	/* Pairs with the barrier in look_again(). */
 	smp_mb();
-	if (kgmp_spinner_needed())
-		kgmp_start_spinner(NULL);
+	if (kgmp_spinner_needed(sched))
+		kgmp_start_spinner(sched, NULL);
 }
 
 /* m.c */
-int kgmp_m_create(void);
-void kgmp_m_destroy(struct kgmp_m *m);
-void kgmp_m_destroy_all(void);
-void kgmp_m_follow_p(struct kgmp_m *m);
+struct kgmp_m *kgmp_m_alloc(struct kgmp_sched *sched, gfp_t gfp);
+void kgmp_m_free(struct kgmp_m *m);
+bool kgmp_m_may_add(const struct kgmp_sched *sched);
+int kgmp_m_add(struct kgmp_m *m, gfp_t gfp);
+void kgmp_m_set_thread(struct kgmp_m *m, struct task_struct *task);
+void kgmp_m_remove(struct kgmp_m *m);
+bool kgmp_m_take_given(struct kgmp_m *m);
+bool kgmp_m_await_p(struct kgmp_m *m);
 
 /* p.c */
-int kgmp_sched_init(void);
-void kgmp_sched_exit(void);
-int kgmp_set_maxprocs(unsigned int count);
+int kgmp_sched_init(struct kgmp_sched *sched, const struct kgmp_sched_ops *ops, gfp_t gfp);
+void kgmp_sched_fini(struct kgmp_sched *sched);
+void kgmp_sched_set_active(struct kgmp_sched *sched, const struct cpumask *allowed,
+			   unsigned int count);
 
 /* schedule.c */
 void kgmp_schedule(struct kgmp_m *m);
+
+/* stall.c */
+void kgmp_retake(struct kgmp_p *p, struct kgmp_m *m, long call);
+void kgmp_stall_end(struct kgmp_m *m);
+bool kgmp_hold_back(struct kgmp_g *g);
+void kgmp_release_held(struct kgmp_group *group);
 
 /* steal.c */
 struct kgmp_g *kgmp_steal(struct kgmp_p *p);
 
 /* sysmon.c */
-int kgmp_sysmon_start(void);
-void kgmp_sysmon_stop(void);
-void kgmp_sysmon_wake(void);
+int kgmp_sysmon_next_chore(struct kgmp_sched *sched);
+void kgmp_sysmon_wake(struct kgmp_sched *sched);
+void kgmp_sysmon_ask_review(struct kgmp_sched *sched);
 
 /* tick.c */
 void kgmp_tick_init(struct kgmp_p *p);

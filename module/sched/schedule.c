@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What an M does while it holds a P: find a G, run it, put it away, and again. */
-#include <linux/freezer.h>
+#include <linux/sched/signal.h>
 
 #include "sched/g.h"
 
@@ -32,7 +32,7 @@ static bool slice_is_over(const struct kgmp_p *p)
 /* Not twice running, or a long global queue would shut the local one out. */
 static void look_at_global_first(struct kgmp_p *p)
 {
-	if (kgmp_global_length() && !p->from_global)
+	if (kgmp_global_length(p->sched) && !p->from_global)
 		p->until_global = 0;
 }
 
@@ -60,7 +60,7 @@ static void plan_sharing(struct kgmp_p *p)
 	if (ticks - p->shared_at < KGMP_SLICE_TICKS)
 		return;
 	p->shared_at = ticks;
-	p->share_due = atomic_read(&kgmp_nr_groups) > 1;
+	p->share_due = atomic_read(&p->sched->nr_groups) > 1;
 	p->favoured = NULL;
 }
 
@@ -74,9 +74,9 @@ static noinline bool attend(struct kgmp_m *m)
 
 	WRITE_ONCE(m->attention, false);
 	WRITE_ONCE(m->ignored_ticks, 0);
-	cond_resched();
-	try_to_freeze();
-	kgmp_m_follow_p(m);
+	/* An M that is never preempted would hold up Tasks RCU, and with it tracers and rmmod. */
+	cond_resched_tasks_rcu_qs();
+	kgmp_tick_start(p);
 	plan_sharing(p);
 	if (slice_is_over(p)) {
 		/* Gs that ready each other share one slice, and this ends it for them all. */
@@ -84,8 +84,17 @@ static noinline bool attend(struct kgmp_m *m)
 		look_at_global_first(p);
 	}
 	if (kgmp_p_has_mail(p) && collect_mail(p))
-		kgmp_wake_spinner();
-	return READ_ONCE(p->active) && !slice_is_over(p);
+		kgmp_wake_spinner(p->sched);
+	return READ_ONCE(p->active) && !slice_is_over(p) && !signal_pending(current);
+}
+
+/* The same between two Gs. Returns whether the M has to leave the scheduler. */
+static noinline bool must_leave(struct kgmp_m *m)
+{
+	if (m->has_errand)
+		return true;
+	attend(m);
+	return m->sched->ops->heed_kernel();
 }
 
 static noinline void pass_work_on(struct kgmp_p *p)
@@ -94,7 +103,7 @@ static noinline void pass_work_on(struct kgmp_p *p)
 
 	collect_mail(p);
 	kgmp_runq_drain(p, &gs);
-	kgmp_global_put(&gs);
+	kgmp_global_put(p->sched, &gs);
 	kgmp_backlog_give_up(p);
 }
 
@@ -121,7 +130,7 @@ static noinline struct kgmp_g *find_overdue(struct kgmp_p *p)
 		g = kgmp_global_take_one(p);
 		/* Whoever was woken for this G may have missed it and the ring's too. */
 		if (g && kgmp_p_has_runnable(p))
-			kgmp_wake_spinner();
+			kgmp_wake_spinner(p->sched);
 	}
 	return g;
 }
@@ -138,7 +147,7 @@ static struct kgmp_g *find_runnable(struct kgmp_m *m, struct kgmp_p *p)
 		bool had_work = kgmp_p_has_runnable(p);
 
 		if (collect_mail(p) + had_work > 1)
-			kgmp_wake_spinner();
+			kgmp_wake_spinner(p->sched);
 	}
 	g = unlikely(!p->until_global || p->share_due) ? find_overdue(p) : NULL;
 	if (g) {
@@ -161,15 +170,17 @@ static __always_inline void requeue(struct kgmp_p *p, struct kgmp_g *g)
 	bool company;
 
 	if (unlikely(!p)) {
+		struct kgmp_sched *sched = g->group->sched;
+
 		kgmp_global_put_one(g);
-		kgmp_wake_spinner();
+		kgmp_wake_spinner(sched);
 		return;
 	}
 	company = kgmp_p_has_runnable(p);
 	kgmp_runq_put(p, g);
 	look_at_global_first(p);
 	if (company)
-		kgmp_wake_spinner();
+		kgmp_wake_spinner(p->sched);
 }
 
 /* Steps @g until it has had enough. KGMP_AGAIN means that it was stopped. */
@@ -179,7 +190,7 @@ static enum kgmp_next run(struct kgmp_m *m, struct kgmp_g *g)
 		enum kgmp_next next = g->step(g);
 
 		if (unlikely(READ_ONCE(g->turn_state) == KGMP_TURN_HELD))
-			kgmp_turn_forfeit(g);
+			kgmp_turn_end(g);
 		if (unlikely(READ_ONCE(m->attention)) && m->p)
 			bill(m->p, g);
 		if (likely(next != KGMP_AGAIN) || !m->p || (kgmp_m_wanted(m) && !attend(m)))
@@ -191,6 +202,8 @@ static void execute(struct kgmp_m *m, struct kgmp_p *p, struct kgmp_g *g)
 {
 	enum kgmp_next next;
 
+	if (unlikely(READ_ONCE(g->group->held_back)) && kgmp_hold_back(g))
+		return;
 	if (g->timer_armed)
 		kgmp_timer_remove(g);
 	/* Pairs with the release in grant_turns(), after which it leaves @g alone. */
@@ -227,24 +240,24 @@ static void execute(struct kgmp_m *m, struct kgmp_p *p, struct kgmp_g *g)
 		if (p) {
 			kgmp_group_on(g->group, p)->counts.preempted++;
 			kgmp_note(preempt, p, g);
+			/* What the kernel wants of the M has waited for this moment. */
+			kgmp_m_raise(m);
 		}
 		requeue(p, g);
 		break;
 	}
 }
 
-/* Returns with the M on a list of sleepers. */
+/* Returns with the M listed as sleeping; or with a P still held, if the M has to leave. */
 void kgmp_schedule(struct kgmp_m *m)
 {
 	struct kgmp_p *p = m->p;
 
-	kgmp_m_follow_p(m);
-	p->slice_start = READ_ONCE(p->ticks);
 	do {
 		struct kgmp_g *g;
 
-		if (unlikely(kgmp_m_wanted(m)))
-			attend(m);
+		if (unlikely(kgmp_m_wanted(m)) && must_leave(m))
+			return;
 		g = find_runnable(m, p);
 		if (!g) {
 			kgmp_m_go_idle(m);

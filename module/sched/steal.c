@@ -75,18 +75,20 @@ static struct kgmp_g *steal_from(struct kgmp_p *p, struct kgmp_p *victim, bool l
 
 struct kgmp_g *kgmp_steal(struct kgmp_p *p)
 {
-	int node = cpu_to_node(p->id);
+	int node = numa_node_id();
 	u32 random = get_random_u32();
 
 	for (int pass = 1; pass <= PASSES && !need_resched(); pass++) {
 		unsigned int first = reciprocal_scale(random, nr_cpu_ids), id;
 
-		for_each_cpu_wrap(id, &kgmp_sched.awake, first) {
+		for_each_cpu_wrap(id, &p->sched->awake, first) {
+			struct kgmp_p *victim = kgmp_p_at(p->sched, id);
 			struct kgmp_g *g;
 
-			if (id == p->id || (pass == 1 && cpu_to_node(id) != node))
+			if (victim == p ||
+			    (pass == 1 && cpu_to_node(READ_ONCE(victim->tick_cpu)) != node))
 				continue;
-			g = steal_from(p, kgmp_p_at(id), pass == PASSES);
+			g = steal_from(p, victim, pass == PASSES);
 			if (g)
 				return g;
 		}

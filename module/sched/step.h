@@ -23,6 +23,7 @@
  * and 250 ms on those that time it, so this must stay well below that.
  */
 #define KGMP_RUNAWAY_TICKS 100
+#define KGMP_MAX_SLOW_ERRANDS 64
 
 /* The M that runs the step, to be passed to the functions below. It stays the same throughout. */
 static inline struct kgmp_m *kgmp_step_m(const struct kgmp_g *self)
@@ -51,7 +52,10 @@ static inline bool kgmp_step_must_end(const struct kgmp_m *m)
 	return READ_ONCE(m->attention);
 }
 
-/* For code that cannot ask that: @flag becomes 1 at the same time. NULL before the step returns. */
+/*
+ * For code that cannot ask that: @flag becomes 1 at the same time. Set it to NULL before the step
+ * returns. Another CPU may still write to it until an RCU grace period later.
+ */
 static inline void kgmp_step_set_alarm(struct kgmp_m *m, u32 *flag)
 {
 	WRITE_ONCE(m->alarm, flag);
@@ -63,10 +67,49 @@ static inline bool kgmp_step_ran_away(const struct kgmp_m *m)
 	return READ_ONCE(m->ignored_ticks) > KGMP_RUNAWAY_TICKS;
 }
 
+/* Whether the M is a thread of the group's owner, with the owner's credentials and cgroups. */
+static inline bool kgmp_step_is_on_owner(const struct kgmp_g *self)
+{
+	return self->m->errand;
+}
+
+/*
+ * Asks the M to make a call in user space as soon as this step has parked. Returns where to
+ * describe the call; or NULL if the M is a kthread, or if too many are held up in such calls.
+ */
+static inline void *kgmp_step_send_on_errand(struct kgmp_g *self)
+{
+	struct kgmp_m *m = self->m;
+
+	if (!m->errand || READ_ONCE(m->sched->nr_stalled) >= KGMP_MAX_SLOW_ERRANDS)
+		return NULL;
+	m->has_errand = true;
+	kgmp_m_raise(m);
+	return m->errand;
+}
+
+/* Opens a wait that is over at once, and lets the M handle a signal before the next step. */
+static inline void kgmp_step_make_way(struct kgmp_g *self)
+{
+	kgmp_wait_open_uninterruptible(self, KGMP_WAIT_THREAD);
+	if (kgmp_claim(self, 0))
+		kgmp_ready(NULL, self);
+	kgmp_m_raise(self->m);
+}
+
+/* kgmp_block_begin() for a call on the file system that @disk stands for. */
+int kgmp_block_begin_on(struct kgmp_g *self, const void *disk);
+
+/* @priority is -1, 0 or 1. Gs that @self starts inherit it. */
+static inline void kgmp_step_set_priority(struct kgmp_g *self, int priority)
+{
+	WRITE_ONCE(self->priority, priority);
+}
+
 /* The Ps that the group's Gs can run on. */
 static inline unsigned int kgmp_group_procs(const struct kgmp_group *group)
 {
-	return READ_ONCE(kgmp_sched.nr_active);
+	return READ_ONCE(group->sched->nr_active);
 }
 
 #endif

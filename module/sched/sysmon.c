@@ -1,112 +1,107 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * sysmon's thread, which holds no P. It takes the P from an M that is stuck in a
- * call, makes Ms, and retires spare ones. It never polls: the ticks wake it.
+ * sysmon is a scheduler's one thread that holds no P. It retires spare Ms, and has two chores
+ * that each kind of scheduler does in its own way: making an M for a starved P, and reviewing
+ * how many Ps there should be. It never polls, so an idle scheduler wakes nobody.
  */
-#include <linux/kthread.h>
-
 #include "sched/sched.h"
 
 #define SPARE_LIFETIME HZ
-#define RETRY_DELAY (HZ / 100)
-
-static struct task_struct *sysmon;
-static bool wanted;
+/* After this, an M that was asked for and has not come is asked for again. */
+#define M_PATIENCE (HZ / 10)
+/* The kernel announces no change of a cpuset or of cpu.max, so ticks ask for a review this often. */
+#define REVIEW_PERIOD (HZ / 2)
 
 /* Any context. */
-void kgmp_sysmon_wake(void)
+void kgmp_sysmon_wake(struct kgmp_sched *sched)
 {
 	struct task_struct *task;
 
 	guard(rcu)();
-	task = READ_ONCE(sysmon);
-	WRITE_ONCE(wanted, true);
+	/* Pairs with the barrier in do_rounds(): a thread that is not seen here will see the news. */
+	smp_store_mb(sched->sysmon.wanted, true);
+	task = READ_ONCE(sched->sysmon.task);
 	if (task)
 		wake_up_process(task);
 }
 
-static bool m_sleeps(struct kgmp_p *p)
+void kgmp_sysmon_ask_review(struct kgmp_sched *sched)
 {
-	struct kgmp_m *m;
-
-	guard(rcu)();
-	m = READ_ONCE(p->m);
-	return m && !task_is_running(m->task);
+	WRITE_ONCE(sched->sysmon.review_due, true);
+	WRITE_ONCE(sched->sysmon.review_at, jiffies + REVIEW_PERIOD);
+	kgmp_sysmon_wake(sched);
 }
 
-static void retake(struct kgmp_p *p)
+static bool may_ask_for_m(struct kgmp_sched *sched)
 {
-	long call = atomic_long_read(&p->call);
+	struct kgmp_sysmon *sysmon = &sched->sysmon;
 
-	/* The cmpxchg races with the one in kgmp_call_end(), and the winner owns the P. */
-	if ((call & 1) && m_sleeps(p) && atomic_long_try_cmpxchg(&p->call, &call, call + 1)) {
-		kgmp_note(retake, p, READ_ONCE(p->m)->task);
-		kgmp_p_hand_off(p);
-	}
-}
-
-/* False if a P is left without an M. It gets the next one back from a call, if not ours. */
-static bool staff_starved(void)
-{
-	while (!cpumask_empty(&kgmp_sched.starved)) {
-		/* Each P may also have an M stuck in a call that was not known to block. */
-		if (kgmp_sched.nr_ms >= READ_ONCE(kgmp_max_blocking) + 2 * num_possible_cpus())
-			return false;
-		if (kgmp_m_create())
-			return false;
-	}
-	return true;
+	if (READ_ONCE(sysmon->m_expected) && time_before(jiffies, sysmon->m_asked_at + M_PATIENCE))
+		return false;
+	return kgmp_m_may_add(sched);
 }
 
 /* Returns how long sysmon may sleep. */
-static long do_rounds(void)
+static long retire_spares(struct kgmp_sched *sched)
 {
-	struct kgmp_m *stale;
-	unsigned int id;
 	bool more;
+	struct kgmp_m *stale = kgmp_m_retire_stale(sched, SPARE_LIFETIME, &more);
 
-	for_each_cpu(id, &kgmp_sched.awake)
-		retake(kgmp_p_at(id));
-	if (!staff_starved())
-		return RETRY_DELAY;
-	stale = kgmp_m_take_stale(SPARE_LIFETIME, &more);
-	if (stale) {
-		kgmp_m_destroy(stale);
-		return 0;
-	}
-	return more ? SPARE_LIFETIME / 2 : MAX_SCHEDULE_TIMEOUT;
+	if (!stale)
+		return more ? SPARE_LIFETIME / 2 : MAX_SCHEDULE_TIMEOUT;
+	if (sched->ops->reap)
+		sched->ops->reap(stale);
+	return 0;
 }
 
-/* Not freezable: it may be waiting for the end of an M that has just been frozen. */
-static int sysmon_main(void *unused)
+/* Returns a chore, or else how long sysmon may sleep in *@timeout. */
+static enum kgmp_chore do_rounds(struct kgmp_sched *sched, long *timeout)
 {
-	set_user_nice(current, MIN_NICE);
-	while (!kthread_should_stop()) {
-		long timeout;
+	struct kgmp_sysmon *sysmon = &sched->sysmon;
 
-		/* Cleared before the rounds, which then see all that a lost wake-up was for. */
-		smp_store_mb(wanted, false);
-		timeout = do_rounds();
-		set_current_state(TASK_IDLE);
-		if (timeout && !READ_ONCE(wanted) && !kthread_should_stop())
+	/* Pairs with the barrier in kgmp_sysmon_wake(), so the rounds see what each wake-up is for. */
+	smp_store_mb(sysmon->wanted, false);
+	if (xchg(&sysmon->review_due, false))
+		return KGMP_CHORE_REVIEW;
+	if (cpumask_empty(&sched->starved)) {
+		*timeout = retire_spares(sched);
+	} else if (may_ask_for_m(sched)) {
+		WRITE_ONCE(sysmon->m_expected, true);
+		sysmon->m_asked_at = jiffies;
+		return KGMP_CHORE_MAKE_M;
+	} else {
+		/* Meanwhile the P gets the first M that comes back from a call. */
+		*timeout = M_PATIENCE;
+	}
+	return KGMP_CHORE_NONE;
+}
+
+/*
+ * The caller is sysmon until there is a chore for it, or until it cannot sleep, which gives
+ * KGMP_CHORE_NONE. -EBUSY if another thread is sysmon.
+ */
+int kgmp_sysmon_next_chore(struct kgmp_sched *sched)
+{
+	struct kgmp_sysmon *sysmon = &sched->sysmon;
+	enum kgmp_chore chore;
+	bool leave = false;
+	long timeout;
+
+	if (cmpxchg(&sysmon->task, NULL, current))
+		return -EBUSY;
+	do {
+		chore = do_rounds(sched, &timeout);
+		if (chore)
+			break;
+		/* Not freezable: it may be about to reap an M that has just been frozen. */
+		set_current_state(sched->ops->sleep_state & ~TASK_FREEZABLE);
+		leave = sched->ops->cannot_sleep(sched);
+		if (timeout && !leave && !READ_ONCE(sysmon->wanted))
 			schedule_timeout(timeout);
 		__set_current_state(TASK_RUNNING);
 		cond_resched();
-	}
-	return 0;
-}
-
-int kgmp_sysmon_start(void)
-{
-	struct task_struct *task = kthread_run(sysmon_main, NULL, "kgmp-sysmon");
-
-	if (IS_ERR(task))
-		return PTR_ERR(task);
-	WRITE_ONCE(sysmon, task);
-	return 0;
-}
-
-void kgmp_sysmon_stop(void)
-{
-	kthread_stop(xchg(&sysmon, NULL));
+	} while (!leave);
+	/* Pairs with the cmpxchg above. */
+	smp_store_release(&sysmon->task, NULL);
+	return chore;
 }

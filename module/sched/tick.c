@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A busy P's tick, the half of sysmon that runs in an interrupt. A thread could
- * not do this: without full preemption it would wait behind the very step that
- * it has to stop.
+ * A busy P's tick. It ends steps, counts the time slice, and takes the P from an M that has
+ * stalled in a call. It runs in an interrupt: without full preemption, a thread would wait
+ * behind the very step that it has to stop.
  */
 #include "compat.h"
 #include "sched/sched.h"
@@ -10,7 +10,7 @@
 /* The tick stops itself, so a P that is idle only briefly never touches the hardware. */
 static bool stop_if_idle(struct kgmp_p *p)
 {
-	guard(raw_spinlock)(&kgmp_sched.lock);
+	guard(raw_spinlock)(&p->sched->lock);
 	if (p->m)
 		return false;
 	WRITE_ONCE(p->ticking, false);
@@ -24,7 +24,7 @@ static void advertise(struct kgmp_p *p)
 	unsigned int quiet = READ_ONCE(p->quiet_ticks);
 
 	if (kgmp_ring_length(&p->ring) || (runs == p->runs_at_tick && READ_ONCE(p->runnext)))
-		kgmp_wake_spinner();
+		kgmp_wake_spinner(p->sched);
 	p->runs_at_tick = runs;
 	if (quiet)
 		WRITE_ONCE(p->quiet_ticks, quiet - 1);
@@ -32,12 +32,28 @@ static void advertise(struct kgmp_p *p)
 		WRITE_ONCE(p->offer_next, true);
 }
 
+/* Whether @m sleeps in @call, or has run in it for a whole slice. */
+static bool has_stalled(struct kgmp_p *p, const struct kgmp_m *m, long call)
+{
+	if (call != p->call_at_tick) {
+		p->call_at_tick = call;
+		p->call_start = p->ticks;
+	}
+	if (m->task != current && !task_is_running(m->task))
+		return true;
+	return p->ticks - p->call_start >= KGMP_SLICE_TICKS;
+}
+
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct kgmp_p *p = container_of(timer, struct kgmp_p, tick);
+	/* Read first: while it stays the same, so does the M. Pairs with kgmp_m_begin_call(). */
+	long call = atomic_long_read_acquire(&p->call);
 	struct kgmp_m *m = READ_ONCE(p->m);
 	u64 periods;
 
+	if (time_after_eq(jiffies, READ_ONCE(p->sched->sysmon.review_at)))
+		kgmp_sysmon_ask_review(p->sched);
 	if (!m && stop_if_idle(p))
 		return HRTIMER_NORESTART;
 	periods = hrtimer_forward_now(timer, KGMP_TICK_NS);
@@ -47,15 +63,14 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 
 	if (m->task == current) {
 		WRITE_ONCE(p->ticks, p->ticks + periods);
-		if (m->alarm)
-			WRITE_ONCE(*m->alarm, 1);
 		if (READ_ONCE(m->attention) && !in_serving_softirq())
 			WRITE_ONCE(m->ignored_ticks, m->ignored_ticks + 1);
-	} else if ((atomic_long_read(&p->call) & 1) && !task_is_running(m->task)) {
-		kgmp_sysmon_wake();
 	}
-	kgmp_m_raise(m);
-	advertise(p);
+	kgmp_m_interrupt_step(m);
+	if ((call & 1) && has_stalled(p, m, call))
+		kgmp_retake(p, m, call);
+	else
+		advertise(p);
 	return HRTIMER_RESTART;
 }
 

@@ -39,7 +39,7 @@ static void set_alarm(struct kgmp_timers *timers, ktime_t when)
 /* Only @g's own M adds and removes its timer, whether or not it still holds that P. */
 void kgmp_timer_add(struct kgmp_g *g, ktime_t when)
 {
-	struct kgmp_timers *timers = &kgmp_p_at(g->proc)->timers;
+	struct kgmp_timers *timers = &kgmp_p_at(g->group->sched, g->proc)->timers;
 
 	g->timer.expires = when;
 	WRITE_ONCE(g->timer_armed, true);
@@ -52,7 +52,7 @@ void kgmp_timer_add(struct kgmp_g *g, ktime_t when)
 /* The alarm stays set: ringing once for nothing is cheaper than moving it each time. */
 void kgmp_timer_remove(struct kgmp_g *g)
 {
-	struct kgmp_timers *timers = &kgmp_p_at(g->proc)->timers;
+	struct kgmp_timers *timers = &kgmp_p_at(g->group->sched, g->proc)->timers;
 
 	WRITE_ONCE(g->timer_armed, false);
 	guard(spinlock)(&timers->lock);

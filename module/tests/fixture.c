@@ -22,9 +22,9 @@ static int set_up(struct kunit *test, unsigned int maxprocs)
 	for (int i = 0; i < NR_PROBES; i++)
 		fixture->probes[i] = (struct probe){ .fixture = fixture, .number = i };
 	KUNIT_ASSERT_EQ(test, kgmp_set_maxprocs(maxprocs), 0);
-	AWAIT(test, cpumask_empty(&kgmp_sched.awake));
+	AWAIT(test, cpumask_empty(&kgmp_shared.awake));
 	for (int event = 0; event < KGMP_NR_EVENTS; event++)
-		fixture->events_before[event] = kgmp_event_total(event);
+		fixture->events_before[event] = kgmp_event_total(&kgmp_shared, event);
 	return 0;
 }
 

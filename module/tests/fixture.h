@@ -6,7 +6,7 @@
 #include <kunit/test.h>
 #include <linux/delay.h>
 
-#include "sched/sched.h"
+#include "sched/shared.h"
 
 #define NR_PROBES 1024
 #define PATIENCE (120 * HZ)
@@ -44,8 +44,9 @@ void spawn_probe(struct kgmp_g *self, int number, kgmp_step_fn step);
 void log_run(struct kgmp_g *g);
 
 /* How often the event has happened in this test. */
-#define events(fixture, event) \
-	(kgmp_event_total(KGMP_EVENT_##event) - (fixture)->events_before[KGMP_EVENT_##event])
+#define events(fixture, event)                                \
+	(kgmp_event_total(&kgmp_shared, KGMP_EVENT_##event) - \
+	 (fixture)->events_before[KGMP_EVENT_##event])
 
 enum kgmp_next step_log(struct kgmp_g *g);
 enum kgmp_next step_spin(struct kgmp_g *g);

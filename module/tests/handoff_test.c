@@ -31,7 +31,7 @@ static void a_blocking_call_gives_up_its_p_and_gets_it_back(struct kunit *test)
 	AWAIT(test, atomic_read(&fixture->count) == 1);
 	start_probe(test, 1, step_log);
 	AWAIT_EXITS(test, fixture, 1);
-	AWAIT(test, cpumask_empty(&kgmp_sched.awake));
+	AWAIT(test, cpumask_empty(&kgmp_shared.awake));
 	complete(&fixture->gate);
 	AWAIT_EXITS(test, fixture, 2);
 	KUNIT_EXPECT_EQ(test, events(fixture, handoff), 1);
@@ -88,12 +88,12 @@ static void blockers_queue_at_the_cap_and_spare_ms_retire(struct kunit *test)
 {
 	struct fixture *fixture = test->priv;
 
-	AWAIT(test, READ_ONCE(kgmp_sched.nr_ms) == 1);
+	AWAIT(test, READ_ONCE(kgmp_shared.nr_ms) == 1);
 	fixture->group->max_blocking = 4;
 	for (int number = 0; number < 100; number++)
 		start_probe(test, number, step_block_at_gate);
 	AWAIT(test, events(fixture, park) == 96 && atomic_read(&fixture->count) == 4);
-	KUNIT_EXPECT_LE(test, READ_ONCE(kgmp_sched.nr_ms), 5);
+	KUNIT_EXPECT_LE(test, READ_ONCE(kgmp_shared.nr_ms), 5);
 	/* One that leaves the queue must not take a turn with it. */
 	kgmp_cancel(fixture->group, fixture->probes[50].g.id);
 	AWAIT_EXITS(test, fixture, 1);
@@ -101,7 +101,7 @@ static void blockers_queue_at_the_cap_and_spare_ms_retire(struct kunit *test)
 	AWAIT_EXITS(test, fixture, 100);
 	KUNIT_EXPECT_EQ(test, atomic_read(&fixture->count), 99);
 	KUNIT_EXPECT_EQ(test, fixture->group->nr_blocking, 0);
-	AWAIT(test, READ_ONCE(kgmp_sched.nr_ms) == 1);
+	AWAIT(test, READ_ONCE(kgmp_shared.nr_ms) == 1);
 }
 
 static enum kgmp_next step_stick_in_a_call(struct kgmp_g *g)

@@ -38,7 +38,7 @@ static enum kgmp_next step_queue_everywhere(struct kgmp_g *g)
 /* Tries again if a slice ended all the same, which the P's ticks show. */
 static void run_within_a_slice(struct kunit *test, kgmp_step_fn step, int nr_gs)
 {
-	struct kgmp_p *p = kgmp_p_at(cpumask_first(&kgmp_sched.active));
+	struct kgmp_p *p = kgmp_p_at(&kgmp_shared, cpumask_first(&kgmp_shared.active));
 	struct fixture *fixture = test->priv;
 
 	for (int attempt = 0; attempt < 100; attempt++) {

@@ -104,6 +104,7 @@ static struct kgmp_task *make_stack_user(struct kunit *test, u32 room_size, u64 
 	user->rt.limits.stack = cap;
 	user->rt.stacks.exhausted = true;
 	user->task.g.group = &user->rt.group;
+	user->rt.group.sched = &kgmp_shared;
 	user->task.g.m = &user->m;
 	room->size = room_size;
 	user->rt.stacks.free[ilog2(room_size / KGMP_SEGMENT_MIN)] = room;

@@ -72,9 +72,9 @@ static void timers_of_a_held_p_are_run_by_another(struct kunit *test)
 static enum kgmp_next step_meet(struct kgmp_g *g)
 {
 	struct fixture *fixture = fixture_of(g);
-	int all = READ_ONCE(kgmp_sched.nr_active);
+	int all = READ_ONCE(kgmp_shared.nr_active);
 
-	probe_of(g)->result = raw_smp_processor_id() == g->m->p->id;
+	probe_of(g)->result = cpumask_equal(&current->cpus_mask, &kgmp_shared.active);
 	atomic_inc(&fixture->count);
 	while (atomic_read(&fixture->count) < all && !kgmp_interrupted(g))
 		fsleep(50);
@@ -83,16 +83,30 @@ static enum kgmp_next step_meet(struct kgmp_g *g)
 
 static enum kgmp_next step_spawn_and_meet(struct kgmp_g *g)
 {
-	for (int number = 1; number < kgmp_sched.nr_active; number++)
+	for (int number = 1; number < kgmp_shared.nr_active; number++)
 		spawn_probe(g, number, step_meet);
 	return step_meet(g);
+}
+
+static bool ms_follow_the_ps(void)
+{
+	struct kgmp_m *m;
+	unsigned long id;
+
+	guard(rcu)();
+	xa_for_each(&kgmp_shared.ms, id, m) {
+		if (!m->task || !cpumask_equal(&m->task->cpus_mask, &kgmp_shared.active))
+			return false;
+	}
+	return true;
 }
 
 static void no_g_waits_beside_an_idle_p(struct kunit *test)
 {
 	struct fixture *fixture = test->priv;
-	int all = kgmp_sched.nr_active;
+	int all = kgmp_shared.nr_active;
 
+	AWAIT(test, ms_follow_the_ps());
 	/* Each round begins while the Ms of the last are going to sleep. */
 	for (int round = 0; round < 400 / all; round++) {
 		unsigned long give_up = jiffies + PATIENCE;
@@ -105,8 +119,9 @@ static void no_g_waits_beside_an_idle_p(struct kunit *test)
 			fsleep(20);
 		KUNIT_ASSERT_EQ(test, atomic_read(&fixture->exited), all);
 		for (int number = 0; number < all; number++)
-			KUNIT_ASSERT_TRUE_MSG(test, fixture->probes[number].result,
-					      "an M ran off its P's CPU");
+			KUNIT_ASSERT_TRUE_MSG(
+				test, fixture->probes[number].result,
+				"an M may not run on the CPUs of all Ps, or not only there");
 	}
 }
 
@@ -114,14 +129,16 @@ static void spinners_are_at_most_half_the_busy_ps(struct kunit *test)
 {
 	struct fixture *fixture = test->priv;
 	struct kgmp_m *ms = kunit_kcalloc(test, 2, sizeof(*ms), GFP_KERNEL);
-	int busy = min(kgmp_sched.nr_active, 3);
+	int busy = min(kgmp_shared.nr_active, 3);
 
 	KUNIT_ASSERT_NOT_NULL(test, ms);
 	for (int number = 0; number < busy; number++)
 		start_probe(test, number, step_hold_until_flag);
 	AWAIT(test, atomic_read(&fixture->count) == busy &&
-			    cpumask_weight(&kgmp_sched.awake) == busy &&
-			    !atomic_read(&kgmp_sched.nr_spinning));
+			    cpumask_weight(&kgmp_shared.awake) == busy &&
+			    !atomic_read(&kgmp_shared.nr_spinning));
+	ms[0].sched = &kgmp_shared;
+	ms[1].sched = &kgmp_shared;
 	KUNIT_EXPECT_TRUE(test, kgmp_m_start_spinning(&ms[0]));
 	KUNIT_EXPECT_FALSE(test, kgmp_m_start_spinning(&ms[1]));
 	for (int i = 0; i < 2; i++) {
@@ -147,7 +164,7 @@ static bool any_tick_runs(void)
 	int id;
 
 	for_each_possible_cpu(id) {
-		if (hrtimer_active(&kgmp_p_at(id)->tick))
+		if (hrtimer_active(&kgmp_p_at(&kgmp_shared, id)->tick))
 			return true;
 	}
 	return false;
@@ -200,7 +217,7 @@ static void maxprocs_changes_under_load(struct kunit *test)
 		unsigned int count = 1 + prandom_u32_state(&random) % num_online_cpus();
 
 		KUNIT_ASSERT_EQ(test, kgmp_set_maxprocs(count), 0);
-		KUNIT_ASSERT_EQ(test, kgmp_sched.nr_active, count);
+		KUNIT_ASSERT_EQ(test, kgmp_shared.nr_active, count);
 		fsleep(200);
 	}
 	KUNIT_EXPECT_EQ(test, atomic_read(&fixture->count), NR_PROBES * STAGES);

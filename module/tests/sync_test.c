@@ -5,7 +5,7 @@
  */
 #include <kunit/test.h>
 
-#include "sched/sched.h"
+#include "sched/shared.h"
 #include "sync/sync.h"
 
 #define ACTORS 6

@@ -26,9 +26,13 @@ static struct io_call *call_of(struct kgmp_task *task)
 
 static s64 call_attempt(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
 {
-	const struct cred *own = kgmp_override_creds(file->cred);
-	s64 result = call_of(task)->op->attempt(task, file, may_block);
+	const struct cred *own;
+	s64 result;
 
+	if (kgmp_step_is_on_owner(&task->g))
+		return call_of(task)->op->attempt(task, file, may_block);
+	own = kgmp_override_creds(file->cred);
+	result = call_of(task)->op->attempt(task, file, may_block);
 	kgmp_revert_creds(own);
 	return result;
 }
@@ -75,6 +79,30 @@ static s64 call_park(struct kgmp_task *task, ktime_t until)
 	return kgmp_task_park(task, call_resume);
 }
 
+static bool was_interrupted(s64 result)
+{
+	return result == -EINTR || (result <= -ERESTARTSYS && result >= -ERESTART_RESTARTBLOCK);
+}
+
+static s64 call_restart(struct kgmp_task *task)
+{
+	return call_try(task, false);
+}
+
+/*
+ * A signal has ended the attempt. If the scheduler sent it, the task learns why. One that is for
+ * the owner, such as SIGSTOP, is none of the task's business: it tries again after the M has left.
+ */
+static s64 call_interrupted(struct kgmp_task *task)
+{
+	int error = kgmp_g_interrupted(&task->g);
+
+	if (error || !signal_pending(current))
+		return error ?: -EINTR;
+	kgmp_step_make_way(&task->g);
+	return kgmp_task_park(task, call_restart);
+}
+
 /* Says why there should be no attempt. */
 static int call_check(struct kgmp_task *task, const struct kgmp_file *file, bool woken)
 {
@@ -115,7 +143,29 @@ static s64 call_try(struct kgmp_task *task, bool woken)
 
 	if (unlikely(result == KGMP_IO_BLOCKS))
 		return call_block(task, file);
+	if (unlikely(result < 0 && was_interrupted(result)))
+		return call_interrupted(task);
 	return waits ? call_park(task, until) : result;
+}
+
+/* The descriptor may have been closed meanwhile, and the last put can sleep. */
+static s64 call_give_up(struct kgmp_task *task, struct kgmp_file *file, int error)
+{
+	kgmp_call_begin(&task->g);
+	kgmp_file_put(file);
+	kgmp_call_end(&task->g);
+	return error;
+}
+
+/* The file system that the call may wait for. */
+static const void *call_disk(struct kgmp_task *task, const struct kgmp_file *file)
+{
+	if (call_of(task)->op->has_source) {
+		guard(rcu)();
+		file = kgmp_fd_peek(kgmp_task_fds(task), task->step.args[1]);
+		return file ? file->disk : NULL;
+	}
+	return file->disk;
 }
 
 static s64 call_resume_turn(struct kgmp_task *task)
@@ -124,16 +174,7 @@ static s64 call_resume_turn(struct kgmp_task *task)
 
 	if (task->g.wait_result >= 0)
 		return call_block(task, file);
-	kgmp_file_put(file);
-	return task->g.wait_result;
-}
-
-/* The signal that interrupted a call is the scheduler's business, and its cause the task's. */
-static s64 name_interruption(struct kgmp_g *g, s64 result)
-{
-	if (result == -EINTR || (result <= -ERESTARTSYS && result >= -ERESTART_RESTARTBLOCK))
-		return kgmp_g_interrupted(g) ?: -EINTR;
-	return result;
+	return call_give_up(task, file, task->g.wait_result);
 }
 
 /* Takes over the reference to @file. Like a system call, it outlasts a close. */
@@ -145,15 +186,13 @@ static s64 call_block(struct kgmp_task *task, struct kgmp_file *file)
 	s64 result;
 	bool waits;
 
-	result = kgmp_block_begin(g);
+	result = kgmp_block_begin_on(g, call_disk(task, file));
 	if (result == -EAGAIN) {
 		call->held = file;
 		return kgmp_task_park(task, call_resume_turn);
 	}
-	if (result) {
-		kgmp_file_put(file);
-		return result;
-	}
+	if (result)
+		return call_give_up(task, file, result);
 
 	/* A sendfile that has waited for storage may still find its socket full. */
 	kgmp_watch_init(&call->watch, task->step.args[0], call->op->events | EPOLLEXCLUSIVE);
@@ -164,7 +203,9 @@ static s64 call_block(struct kgmp_task *task, struct kgmp_file *file)
 	until = call_timeout(task, file);
 	kgmp_file_put(file);
 	kgmp_block_end(g);
-	return waits ? call_park(task, until) : name_interruption(g, result);
+	if (was_interrupted(result))
+		return call_interrupted(task);
+	return waits ? call_park(task, until) : result;
 }
 
 s64 kgmp_io_call(struct kgmp_task *task, const struct kgmp_io_op *op)

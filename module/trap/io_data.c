@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The traps that move data between a descriptor and the arena. */
 #include <linux/uio.h>
+#include <net/sock.h>
 
+#include "io/headroom.h"
 #include "io/pipe.h"
 #include "io/regular.h"
 #include "io/socket.h"
@@ -68,18 +70,30 @@ static int map_iovecs(struct kgmp_task *task, unsigned int direction, struct buf
 	return 0;
 }
 
+/* Near the cgroup's limit, a write that takes memory is left to one of the owner's threads. */
+static bool is_for_host(const struct iov_iter *iter)
+{
+	return iov_iter_rw(iter) == WRITE && !kgmp_has_headroom(iov_iter_count(iter));
+}
+
 static s64 send_buffers(struct kgmp_file *file, struct buffers *buffers)
 {
 	if (unlikely(buffers->cut) && kgmp_socket_of(file)->type != SOCK_STREAM)
 		return -EMSGSIZE;
+	/* TCP and UDP have accounts of their own, which refuse and never kill. */
+	if (kgmp_socket_of(file)->sk->sk_family == AF_UNIX && is_for_host(&buffers->msg.msg_iter))
+		return -EREMOTE;
 	return kgmp_socket_send(file, &buffers->msg);
 }
 
 static s64 transfer_regular(struct kgmp_task *task, struct kgmp_file *file, struct buffers *buffers,
 			    loff_t offset, bool may_block)
 {
-	s64 count = kgmp_regular_transfer(file, &buffers->msg.msg_iter, offset, may_block);
+	s64 count;
 
+	if (is_for_host(&buffers->msg.msg_iter))
+		return -EREMOTE;
+	count = kgmp_regular_transfer(file, &buffers->msg.msg_iter, offset, may_block);
 	task->step.value = buffers->cut && count > 0 && !iov_iter_count(&buffers->msg.msg_iter);
 	return count;
 }
@@ -95,7 +109,7 @@ static s64 transfer(struct kgmp_task *task, struct kgmp_file *file, struct buffe
 			return send_buffers(file, buffers);
 		return iov_iter_count(iter) ? kgmp_socket_receive(file, &buffers->msg) : 0;
 	case KGMP_FILE_PIPE:
-		return kgmp_pipe_transfer(file, iter);
+		return is_for_host(iter) ? -EREMOTE : kgmp_pipe_transfer(file, iter);
 	case KGMP_FILE_CACHED:
 	case KGMP_FILE_MEMORY:
 		return transfer_regular(task, file, buffers, KGMP_AT_POSITION, may_block);
@@ -235,6 +249,6 @@ KGMP_IO_TRAP(recvfrom, .events = EPOLLIN, .reason = KGMP_WAIT_READ, .has_flags =
 KGMP_IO_TRAP(write, .events = EPOLLOUT, .reason = KGMP_WAIT_WRITE)
 KGMP_IO_TRAP(writev, .events = EPOLLOUT, .reason = KGMP_WAIT_WRITE)
 KGMP_IO_TRAP(sendto, .events = EPOLLOUT, .reason = KGMP_WAIT_WRITE, .has_flags = true)
-KGMP_IO_TRAP(sendfile, .events = EPOLLOUT, .reason = KGMP_WAIT_WRITE)
+KGMP_IO_TRAP(sendfile, .events = EPOLLOUT, .reason = KGMP_WAIT_WRITE, .has_source = true)
 KGMP_IO_TRAP(pread)
 KGMP_IO_TRAP(pwrite)

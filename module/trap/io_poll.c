@@ -106,7 +106,9 @@ s64 kgmp_trap_poll(struct kgmp_task *task)
 
 	call->count = task->step.args[1];
 	call->until = timeout > 0 ? ktime_add_safe(ktime_get(), timeout) : KTIME_MAX;
+	kgmp_call_begin(&task->g);
 	call->watches = kvmalloc_array(call->count, sizeof(*call->watches), KGMP_GFP);
+	kgmp_call_end(&task->g);
 	if (!call->watches)
 		return -ENOMEM;
 	error = poll_read_entries(task);

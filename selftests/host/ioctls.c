@@ -129,7 +129,7 @@ static int program_with_btf(void)
 		.func_info_rec_size = sizeof(function),
 	};
 
-	return bpf_prog_load(BPF_PROG_TYPE_SYSCALL, "btf", "GPL", code, ARRAY_SIZE(code), &options);
+	return bpf_prog_load(BPF_PROG_TYPE_SYSCALL, "btf", "", code, ARRAY_SIZE(code), &options);
 }
 
 TEST_F(raw, programs_that_could_be_replaced_or_call_their_own_functions)
@@ -141,8 +141,8 @@ TEST_F(raw, programs_that_could_be_replaced_or_call_their_own_functions)
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
 	struct bpf_prog_load_opts options = { sizeof(options), .prog_flags = BPF_F_SLEEPABLE };
-	int has_function = bpf_prog_load(BPF_PROG_TYPE_SYSCALL, "two", "GPL", code,
-					 ARRAY_SIZE(code), &options);
+	int has_function = bpf_prog_load(BPF_PROG_TYPE_SYSCALL, "two", "", code, ARRAY_SIZE(code),
+					 &options);
 	int has_btf = program_with_btf();
 
 	ASSERT_TRUE(has_function >= 0 && has_btf >= 0);

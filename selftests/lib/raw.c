@@ -48,5 +48,5 @@ int raw_program(int arena, __u32 flags, const struct bpf_insn *prefix, size_t co
 		code[size++] = *prefix++;
 	memcpy(code + size, body, sizeof(body));
 	size += sizeof(body) / sizeof(*body);
-	return bpf_prog_load(BPF_PROG_TYPE_SYSCALL, "raw", "GPL", code, size, &options);
+	return bpf_prog_load(BPF_PROG_TYPE_SYSCALL, "raw", "", code, size, &options);
 }

@@ -32,13 +32,16 @@
 
 /* KGMP_IOC_WAIT gives EDEADLK once no task can wake. The host promises to wake none. */
 #define KGMP_ATTACH_DETECT_DEADLOCK (1U << 0)
+/* The tasks run on the owner's threads, in KGMP_IOC_WORK. One more is in KGMP_IOC_MONITOR. */
+#define KGMP_ATTACH_PRIVATE (1U << 1)
 
 /**
  * struct kgmp_ioc_attach - make this file a runtime, owned by the caller
  * @version: KGMP_STEP_VERSION as the program was built. EPROTONOSUPPORT if unknown.
  * @flags: KGMP_ATTACH_*.
- * @prog_fd: A JIT-compiled, sleepable BPF_PROG_TYPE_SYSCALL program without calls
- *	or BTF. Its arena has a fixed address (map_extra), where the caller has mapped it.
+ * @prog_fd: A JIT-compiled, sleepable BPF_PROG_TYPE_SYSCALL program without calls, BTF or a
+ *	GPL-compatible licence. Its arena has a fixed address (map_extra), where the caller has
+ *	mapped it.
  * @first_stack: The size of each task's first stack segment.
  * @image: Where the owner keeps the image, for debuggers. The module only passes it on.
  * @image_size: Its size.
@@ -52,6 +55,8 @@
  * @why: A buffer for one line on why the attach was refused, or 0.
  * @why_size: Its size.
  * @id: Out. The runtime's number in debugfs and tracepoints.
+ * @procs: With KGMP_ATTACH_PRIVATE, its Ps: from 1 to the machine's possible CPUs. Else 0.
+ * @pad: 0.
  */
 struct kgmp_ioc_attach {
 	__u32 version;
@@ -70,6 +75,8 @@ struct kgmp_ioc_attach {
 	__aligned_u64 why;
 	__u32 why_size;
 	__u32 id;
+	__u32 procs;
+	__u32 pad;
 };
 
 /**
@@ -163,6 +170,8 @@ struct kgmp_ioc_call {
 
 /* Not a new request: the task of request @id was interrupted, and wants its reply soon. */
 #define KGMP_REQUEST_INTERRUPT (1U << 0)
+/* With that: the request went to an M through KGMP_IOC_WORK, whose thread id is in args[0]. */
+#define KGMP_REQUEST_ON_M (1U << 1)
 
 /**
  * struct kgmp_ioc_request - wait for a host call
@@ -190,6 +199,51 @@ struct kgmp_ioc_request {
 struct kgmp_ioc_reply {
 	__u64 id;
 	__s64 result;
+};
+
+enum kgmp_work {
+	KGMP_WORK_AGAIN = 0, /* the thread had to return for a signal or the like: call again */
+	KGMP_WORK_CALL = 1, /* make the host call, and call again with its result */
+	KGMP_WORK_RETIRED = 2, /* this M is needed no more, and its number is void */
+};
+
+/**
+ * struct kgmp_ioc_work - be an M of a private runtime, and run its tasks
+ * @m: In and out. 0 makes the thread a new M, or gives EAGAIN if there are enough. From then on,
+ *	the number that came back. ESRCH if that is not this thread's.
+ * @call: Out, with KGMP_WORK_CALL. As in struct kgmp_ioc_request, like @args.
+ * @id: In and out. The host call that the M has just made, or is to make; or 0.
+ * @result: In. What that call gave.
+ * @args: See @call.
+ *
+ * Returns an enum kgmp_work; ESHUTDOWN once the runtime has ended; EINVAL unless it is private.
+ * Between two calls the M keeps its P, unless it sleeps or stays away for a time slice. While
+ * many Ms are held up like that, host calls go to KGMP_IOC_REQUEST instead.
+ */
+struct kgmp_ioc_work {
+	__u32 m;
+	__u32 call;
+	__u64 id;
+	__s64 result;
+	__u64 args[KGMP_TRAP_ARGS - 1];
+};
+
+enum kgmp_chore {
+	KGMP_CHORE_NONE = 0, /* the thread had to return for a signal or the like */
+	KGMP_CHORE_MAKE_M = 1, /* start a thread that calls KGMP_IOC_WORK */
+	KGMP_CHORE_REVIEW = 2, /* see how many Ps there should be: twice a second while tasks run */
+};
+
+/**
+ * struct kgmp_ioc_monitor - look after a private runtime's Ms, until there is a chore to do
+ * @procs: The number of Ps from now on, as in the attach; or 0 for no change.
+ * @pad: 0.
+ *
+ * Returns an enum kgmp_chore. Fails as KGMP_IOC_WORK does, or with EBUSY if a thread is in here.
+ */
+struct kgmp_ioc_monitor {
+	__u32 procs;
+	__u32 pad;
 };
 
 /**
@@ -362,6 +416,8 @@ struct kgmp_ioc_stats {
  * @arena: Where the owner has the arena.
  * @arena_bytes: The populated part of that.
  * @name: The owner's name at the attach, or the group's. Terminated.
+ * @scheduler: 0 for the shared one. A private one has its runtime's number.
+ * @pad: 0.
  *
  * The two inspections need CAP_SYS_PTRACE, and no attach.
  */
@@ -373,6 +429,8 @@ struct kgmp_ioc_inspect {
 	__aligned_u64 arena;
 	__aligned_u64 arena_bytes;
 	char name[16];
+	__u32 scheduler;
+	__u32 pad;
 };
 
 /**
@@ -406,5 +464,7 @@ struct kgmp_ioc_inspect_tasks {
 #define KGMP_IOC_SHUTDOWN _IO(KGMP_IOC_MAGIC, 0x0d)
 #define KGMP_IOC_INSPECT _IOWR(KGMP_IOC_MAGIC, 0x0e, struct kgmp_ioc_inspect)
 #define KGMP_IOC_INSPECT_TASKS _IOWR(KGMP_IOC_MAGIC, 0x0f, struct kgmp_ioc_inspect_tasks)
+#define KGMP_IOC_WORK _IOWR(KGMP_IOC_MAGIC, 0x10, struct kgmp_ioc_work)
+#define KGMP_IOC_MONITOR _IOW(KGMP_IOC_MAGIC, 0x11, struct kgmp_ioc_monitor)
 
 #endif

@@ -7,13 +7,16 @@
 #include <unistd.h>
 
 #include "file.h"
+#include "hostcall/interrupt.h"
 #include "hostcall/pool.h"
 #include "image_export.h"
 #include "preflight.h"
+#include "private/procs.h"
+#include "private/threads.h"
 #include "program.h"
 #include "runtime.h"
 
-#define KNOWN_FLAGS (KGMP_DETECT_DEADLOCK | KGMP_NO_STDIO)
+#define KNOWN_FLAGS (KGMP_DETECT_DEADLOCK | KGMP_NO_STDIO | KGMP_PRIVATE)
 
 /* Takes the caller's options, of any age: what is missing is 0, and what is unknown must be. */
 static int read_options(struct kgmp_options *options, const struct kgmp_options *given,
@@ -32,7 +35,7 @@ static int read_options(struct kgmp_options *options, const struct kgmp_options 
 	for (size_t i = sizeof(*options); i < given->size; i++)
 		if (((const char *)given)[i])
 			return log_line(log, -E2BIG, "unknown options: upgrade libkgmp");
-	if (options->flags & ~(uint64_t)KNOWN_FLAGS)
+	if (options->flags & ~(uint64_t)KNOWN_FLAGS || options->pad)
 		return log_line(log, -EINVAL, "unknown flags in the options: upgrade libkgmp");
 	return 0;
 }
@@ -79,9 +82,15 @@ static int attach(struct kgmp *rt, int prog_fd, const struct kgmp_options *optio
 		.max_fds = options->max_fds,
 		.why = (uintptr_t)why,
 		.why_size = sizeof(why),
+		.procs = options->procs,
 	};
-	int err = runtime_ioctl(rt, KGMP_IOC_ATTACH, &request);
+	int err;
 
+	if (options->flags & KGMP_PRIVATE) {
+		request.flags |= KGMP_ATTACH_PRIVATE;
+		request.procs = options->procs ?: procs_allowed();
+	}
+	err = runtime_ioctl(rt, KGMP_IOC_ATTACH, &request);
 	if (err >= 0) {
 		image_export(&rt->image, request.id);
 		return 0;
@@ -156,15 +165,36 @@ static int give_stdio(struct kgmp *rt, bool own, const struct log *log)
 	return 0;
 }
 
+static int reserve_signal(const struct log *log)
+{
+	if (interrupt_signal())
+		return 0;
+	return log_line(log, -EBUSY, "every real-time signal is in use: leave one free");
+}
+
 static int start_pool(struct kgmp *rt, const struct log *log)
 {
 	int err = pool_start(&rt->pool, rt);
 
-	if (err == -EBUSY)
-		return log_line(log, err, "every real-time signal is in use: leave one free");
 	if (err)
 		return log_line(log, err, "cannot start the host-call thread: %s", strerror(-err));
 	return 0;
+}
+
+static int start_private(struct kgmp *rt, const struct kgmp_options *options, const struct log *log)
+{
+	int err = options->flags & KGMP_PRIVATE ? threads_start(rt, !options->procs) : 0;
+
+	return err ? log_line(log, err, "cannot start the scheduler's threads: %s",
+			      strerror(-err)) :
+		     0;
+}
+
+static int confine(const struct kgmp_options *options, const struct log *log)
+{
+	int err = options->confine ? options->confine(options->confine_arg) : 0;
+
+	return err < 0 ? log_line(log, err, "cannot drop privileges: %s", strerror(-err)) : 0;
 }
 
 static int start(struct kgmp *rt, const struct kgmp_options *options, const struct log *log)
@@ -172,8 +202,11 @@ static int start(struct kgmp *rt, const struct kgmp_options *options, const stru
 	int err = open_device(rt, log);
 
 	err = err ?: attach_program(rt, options, log);
+	err = err ?: confine(options, log);
 	err = err ?: place_globals(rt, log);
 	err = err ?: give_stdio(rt, !(options->flags & KGMP_NO_STDIO), log);
+	err = err ?: reserve_signal(log);
+	err = err ?: start_private(rt, options, log);
 	err = err ?: start_pool(rt, log);
 	if (!err && exports_run_constructors(rt))
 		return log_line(log, -ENOMEM, "no memory to run the program's constructors");
@@ -233,7 +266,10 @@ int kgmp_shutdown(struct kgmp *rt)
 	do {
 		err = runtime_ioctl(rt, KGMP_IOC_SHUTDOWN, NULL);
 	} while (err == -EINTR);
-	if (rt->pool && rt->owner == getpid())
+	if (rt->owner != getpid())
+		return err;
+	threads_join(rt->threads);
+	if (rt->pool)
 		pool_join(rt->pool);
 	return err;
 }
@@ -246,6 +282,7 @@ void kgmp_unload(struct kgmp *rt)
 		kgmp_shutdown(rt);
 		close(rt->fd);
 	}
+	threads_free(rt->threads);
 	pool_free(rt->pool);
 	/* In a child the arena's addresses are a hole, which something else may have filled. */
 	if (rt->owner == getpid())

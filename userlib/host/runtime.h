@@ -35,6 +35,7 @@ enum export {
  * @image: The program.
  * @arena: Its memory.
  * @pool: The threads that serve its host calls.
+ * @threads: Those of its private scheduler, or NULL.
  * @exports: Function numbers, or -ENOENT.
  * @spare_cell: Arena memory to receive a value in, kept from one kgmp_host_recv() to the next.
  * @deadlocked: The last kgmp_wait() found a deadlock.
@@ -45,6 +46,7 @@ struct kgmp {
 	struct kgmp_image image;
 	struct arena arena;
 	struct pool *pool;
+	struct threads *threads;
 	long exports[EXPORT_COUNT];
 	atomic_uintptr_t spare_cell;
 	atomic_bool deadlocked;

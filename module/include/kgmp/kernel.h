@@ -54,6 +54,8 @@ struct kgmp_g {
 	u16 proc; /* the P that it last ran on, which holds its timer */
 	u8 reason; /* enum kgmp_wait_reason */
 	u8 turn_state; /* enum kgmp_turn */
+	u8 lane; /* while it has a turn, or waits for one */
+	s8 priority;
 	bool timer_armed;
 	bool shielded;
 	bool alive;

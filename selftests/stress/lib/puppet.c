@@ -100,5 +100,5 @@ int puppet_load(int arena)
 	remember_result();
 	pick_move();
 	make_move();
-	return bpf_prog_load(BPF_PROG_TYPE_SYSCALL, "puppet", "GPL", code, length, &options);
+	return bpf_prog_load(BPF_PROG_TYPE_SYSCALL, "puppet", "", code, length, &options);
 }

@@ -80,9 +80,12 @@ bool hostcall_is_instant(const struct kgmp_ioc_request *request)
 	return !row || row->instant;
 }
 
-/* The reply; or, if threads are @crowded and this call could hold one for ever, HOSTCALL_DEFERRED. */
+/*
+ * The reply; or, if threads are @crowded and this call could hold one for ever, HOSTCALL_DEFERRED.
+ * A signal ends the call once *@interrupted is its id, or a later one.
+ */
 long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request, bool crowded,
-		    const atomic_bool *interrupted)
+		    const _Atomic uint64_t *interrupted)
 {
 	const struct hostcall_row *row = hostcall_row(request->call);
 	struct hostcall call = { .rt = rt };
@@ -98,7 +101,7 @@ long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request, boo
 	} else {
 		do {
 			result = make_call(&call, row);
-		} while (result == -EINTR && !(interrupted && *interrupted));
+		} while (result == -EINTR && !(interrupted && *interrupted >= request->id));
 	}
 	return_fds(&call, row, HOSTCALL_ARGS);
 	return result;

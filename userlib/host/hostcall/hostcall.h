@@ -60,7 +60,7 @@ const struct hostcall_row *hostcall_row(uint32_t number);
 #define HOSTCALL_DEFERRED INT64_MIN
 bool hostcall_is_instant(const struct kgmp_ioc_request *request);
 long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request, bool crowded,
-		    const atomic_bool *interrupted);
+		    const _Atomic uint64_t *interrupted);
 long hostcall_give_fd(const struct hostcall *call, long fd);
 long hostcall_give_pair(const struct hostcall *call, const int fds[2], int *task_fds);
 

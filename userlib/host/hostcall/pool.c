@@ -10,11 +10,12 @@
  */
 #include <pthread.h>
 #include <search.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <unistd.h>
 
+#include "../crew.h"
+#include "../private/threads.h"
 #include "hostcall.h"
 #include "interrupt.h"
 #include "pool.h"
@@ -22,6 +23,8 @@
 #define MAX_WAITING 256
 #define MAX_THREADS (MAX_WAITING + 128)
 #define MAX_IDLE 8
+/* A private scheduler sends calls here only while this many of its Ms are held up in others. */
+#define WAITING_MS 64
 
 TAILQ_HEAD(request_list, request);
 
@@ -30,44 +33,42 @@ struct request {
 	struct request_list *list;
 	struct kgmp_ioc_request ioc;
 	pid_t thread;
-	atomic_bool interrupted;
+	_Atomic uint64_t interrupted; /* its id, once it is */
 	struct interrupt interrupt;
 };
 
 /**
  * struct pool - a runtime's threads and requests
  * @rt: The runtime.
+ * @max_waiting: MAX_WAITING, less the Ms that can wait as well.
+ * @max_idle: Threads to keep for later.
  * @lock: Guards all below.
  * @wanted: Signalled to make an idle thread listen.
- * @empty: Broadcast when the last thread leaves.
  * @by_id: A tree of every request in the three lists.
  * @serving: Requests that have a thread.
  * @queued: Those for which there was none.
- * @deferred: Those that wait for @nr_serving to fall below MAX_WAITING.
+ * @deferred: Those that wait for @nr_serving to fall below @max_waiting.
  * @nr_serving: The length of @serving.
- * @nr_threads: Threads that have not left.
+ * @crew: The threads.
  * @nr_idle: Those that wait for @wanted.
  * @listening: There is a listener.
  * @ended: The runtime has ended.
- * @departed: The thread that left last, which whoever comes next joins.
- * @has_departed: @departed is set.
  */
 struct pool {
 	struct kgmp *rt;
+	int max_waiting;
+	int max_idle;
 	pthread_mutex_t lock;
 	pthread_cond_t wanted;
-	pthread_cond_t empty;
 	void *by_id;
 	struct request_list serving;
 	struct request_list queued;
 	struct request_list deferred;
 	int nr_serving;
-	int nr_threads;
+	struct crew crew;
 	int nr_idle;
 	bool listening;
 	bool ended;
-	pthread_t departed;
-	bool has_departed;
 };
 
 static void *thread_main(void *arg);
@@ -126,13 +127,13 @@ static void request_interrupt(struct pool *pool, struct request *request)
 {
 	if (request->list != &pool->serving)
 		reply(pool, request_free(pool, request), -EINTR);
-	else if (!atomic_exchange(&request->interrupted, true))
+	else if (!atomic_exchange(&request->interrupted, request->ioc.id))
 		interrupt_start(&request->interrupt, request->thread);
 }
 
 static void request_serve(struct pool *pool, struct request *request, pid_t self)
 {
-	bool crowded = pool->nr_serving++ >= MAX_WAITING;
+	bool crowded = pool->nr_serving++ >= pool->max_waiting;
 	uint64_t id;
 	long result;
 
@@ -155,21 +156,8 @@ static void request_serve(struct pool *pool, struct request *request, pid_t self
 
 static int thread_start(struct pool *pool)
 {
-	pthread_attr_t attr;
-	pthread_t thread;
-	sigset_t blocked;
-	int err;
-
-	if (pool->nr_threads == MAX_THREADS)
-		return -EAGAIN;
-	sigfillset(&blocked);
-	sigdelset(&blocked, interrupt_signal());
-	pthread_attr_init(&attr);
-	err = pthread_attr_setsigmask_np(&attr, &blocked) ?:
-		      pthread_create(&thread, &attr, thread_main, pool);
-	pthread_attr_destroy(&attr);
-	pool->nr_threads += !err;
-	return -err;
+	return pool->crew.size == MAX_THREADS ? -EAGAIN :
+						crew_start(&pool->crew, thread_main, pool);
 }
 
 /* Whether another thread will come to listen. */
@@ -187,6 +175,7 @@ static void pool_end(struct pool *pool)
 	struct request *request, *next;
 
 	pool->ended = true;
+	threads_end_calls(pool->rt->threads);
 	pthread_cond_broadcast(&pool->wanted);
 	for (size_t i = 0; i < sizeof(lists) / sizeof(lists[0]); i++) {
 		for (request = TAILQ_FIRST(lists[i]); request; request = next) {
@@ -223,6 +212,10 @@ static struct request *listen_once(struct pool *pool)
 		pool_end(pool);
 		return NULL;
 	}
+	if (heard.ioc.flags & KGMP_REQUEST_ON_M) {
+		threads_interrupt(pool->rt->threads, (pid_t)heard.ioc.args[0], heard.ioc.id);
+		return NULL;
+	}
 	if (heard.ioc.flags & KGMP_REQUEST_INTERRUPT) {
 		found = (struct request **)tfind(&heard, &pool->by_id, compare_ids);
 		if (found)
@@ -234,7 +227,7 @@ static struct request *listen_once(struct pool *pool)
 		reply(pool, heard.ioc.id, -ENOMEM);
 	else if (find_successor(pool))
 		return request;
-	else if (pool->nr_threads == 1)
+	else if (pool->crew.size == 1)
 		reply(pool, request_free(pool, request), -EAGAIN);
 	return NULL;
 }
@@ -258,23 +251,15 @@ static struct request *find_work(struct pool *pool)
 			return take_turn_listening(pool);
 		if (!TAILQ_EMPTY(&pool->queued))
 			return TAILQ_FIRST(&pool->queued);
-		if (!TAILQ_EMPTY(&pool->deferred) && pool->nr_serving < MAX_WAITING)
+		if (!TAILQ_EMPTY(&pool->deferred) && pool->nr_serving < pool->max_waiting)
 			return TAILQ_FIRST(&pool->deferred);
-		if (pool->nr_idle == MAX_IDLE)
+		if (pool->nr_idle == pool->max_idle)
 			break;
 		pool->nr_idle++;
 		pthread_cond_wait(&pool->wanted, &pool->lock);
 		pool->nr_idle--;
 	}
 	return NULL;
-}
-
-/* That thread has dropped the lock for good, so the wait is short. */
-static void join_departed(struct pool *pool)
-{
-	if (pool->has_departed)
-		pthread_join(pool->departed, NULL);
-	pool->has_departed = false;
 }
 
 static void *thread_main(void *arg)
@@ -287,12 +272,7 @@ static void *thread_main(void *arg)
 	pthread_mutex_lock(&pool->lock);
 	while ((request = find_work(pool)))
 		request_serve(pool, request, self);
-
-	join_departed(pool);
-	pool->departed = pthread_self();
-	pool->has_departed = true;
-	if (!--pool->nr_threads)
-		pthread_cond_broadcast(&pool->empty);
+	crew_leave(&pool->crew);
 	pthread_mutex_unlock(&pool->lock);
 	return NULL;
 }
@@ -302,16 +282,16 @@ int pool_start(struct pool **out, struct kgmp *rt)
 	struct pool *pool;
 	int err;
 
-	if (!interrupt_signal())
-		return -EBUSY;
 	pool = malloc(sizeof(*pool));
 	if (!pool)
 		return -ENOMEM;
 	*pool = (struct pool){
 		.rt = rt,
+		.max_waiting = rt->threads ? MAX_WAITING - WAITING_MS : MAX_WAITING,
+		.max_idle = rt->threads ? 1 : MAX_IDLE,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.wanted = PTHREAD_COND_INITIALIZER,
-		.empty = PTHREAD_COND_INITIALIZER,
+		.crew = CREW_INITIALIZER,
 		.serving = TAILQ_HEAD_INITIALIZER(pool->serving),
 		.queued = TAILQ_HEAD_INITIALIZER(pool->queued),
 		.deferred = TAILQ_HEAD_INITIALIZER(pool->deferred),
@@ -326,9 +306,7 @@ int pool_start(struct pool **out, struct kgmp *rt)
 void pool_join(struct pool *pool)
 {
 	pthread_mutex_lock(&pool->lock);
-	while (pool->nr_threads)
-		pthread_cond_wait(&pool->empty, &pool->lock);
-	join_departed(pool);
+	crew_join(&pool->crew, &pool->lock);
 	pthread_mutex_unlock(&pool->lock);
 	signals_release_all(pool->rt);
 }

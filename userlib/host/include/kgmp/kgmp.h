@@ -34,6 +34,8 @@ typedef long kgmp_chan;
 #define KGMP_DETECT_DEADLOCK (1U << 0)
 /* Tasks get /dev/null as descriptors 0, 1 and 2, in place of the host's. */
 #define KGMP_NO_STDIO (1U << 1)
+/* Tasks run on threads of this process, and so under its cgroups, priority and credentials. */
+#define KGMP_PRIVATE (1U << 2)
 
 /**
  * struct kgmp_options - how to load. In every field but @size, 0 picks the default.
@@ -48,7 +50,13 @@ typedef long kgmp_chan;
  * @max_chan_capacity: Values in one channel's buffer.
  * @max_select_cases: Cases in one select, or descriptors in one poll.
  * @max_fds: Descriptors. The process's RLIMIT_NOFILE caps it.
- * @flags: KGMP_DETECT_DEADLOCK, KGMP_NO_STDIO.
+ * @flags: KGMP_DETECT_DEADLOCK, KGMP_NO_STDIO, KGMP_PRIVATE.
+ * @procs: With KGMP_PRIVATE, how many tasks run at once: at most one for each CPU of the machine.
+ *	The default follows the process's CPU affinity and its cgroup's cpu.max.
+ * @pad: 0.
+ * @confine: The place to drop privileges. The load calls it once it needs none, before it starts
+ *	any thread or task or passes any descriptor. A negative errno from it fails the load.
+ * @confine_arg: Its argument.
  */
 struct kgmp_options {
 	size_t size;
@@ -63,6 +71,10 @@ struct kgmp_options {
 	uint32_t max_select_cases;
 	uint32_t max_fds;
 	uint64_t flags;
+	uint32_t procs;
+	uint32_t pad;
+	int (*confine)(void *arg);
+	void *confine_arg;
 };
 
 #define KGMP_LOG_SIZE 512

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A private scheduler. Its Ms and its sysmon are threads of one process, inside ioctls. So
+ * cgroups, priorities, signals and credentials apply to them as to any thread.
+ *
+ * The kernel does much of that on a thread's way back to user space. An M therefore leaves
+ * whenever such work is pending, and to run an errand: a call that a step wants made there. To
+ * the scheduler, being away is a call like any other: the M leaves its P where the tick can take
+ * it. Nothing here depends on a thread ever coming back.
+ */
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/task_work.h>
+
+#include "sched/private.h"
+#include "sched/sched.h"
+
+struct private_sched {
+	struct kgmp_sched sched;
+	struct mutex config_lock; /* for @closed, and changes to the active Ps */
+	bool closed;
+	struct kgmp_m *last_m; /* for a drain's thread, since the process may have none left */
+};
+
+static struct private_sched *private_of(struct kgmp_sched *sched)
+{
+	return container_of(sched, struct private_sched, sched);
+}
+
+/* The flag alone is set after every context switch, for restartable sequences. */
+static bool cannot_sleep(struct kgmp_sched *sched)
+{
+	return READ_ONCE(private_of(sched)->closed) || signal_pending(current) ||
+	       (test_thread_flag(TIF_NOTIFY_RESUME) && task_work_pending(current));
+}
+
+/* The thread of a drain has no user space to go to. */
+static bool heed_kernel(void)
+{
+	return (signal_pending(current) || test_thread_flag(TIF_NOTIFY_RESUME)) &&
+	       !(current->flags & PF_KTHREAD);
+}
+
+static void begin_blocking(void)
+{
+}
+
+static void end_blocking(struct kgmp_m *m)
+{
+	if (signal_pending(current))
+		kgmp_m_raise(m);
+}
+
+/* This is a signal to a sleep, and none to the process. It cannot end a killable sleep. */
+static void interrupt(struct kgmp_m *m)
+{
+	set_tsk_thread_flag(m->task, TIF_NOTIFY_SIGNAL);
+	wake_up_process(m->task);
+}
+
+/* Runs every P that has no M. The group has stopped, so its Gs only exit. */
+static void help_drain(struct kgmp_sched *sched)
+{
+	struct kgmp_m *m = private_of(sched)->last_m;
+
+	if (cpumask_empty(&sched->starved))
+		return;
+	if (!m->task)
+		m->task = get_task_struct(current);
+	kgmp_m_go_spare(m);
+	for (;;) {
+		kgmp_m_withdraw(m);
+		if (!kgmp_m_take_given(m))
+			break;
+		kgmp_schedule(m);
+	}
+}
+
+static const struct kgmp_sched_ops ops = {
+	.sleep_state = TASK_INTERRUPTIBLE | TASK_FREEZABLE,
+	.cannot_sleep = cannot_sleep,
+	.heed_kernel = heed_kernel,
+	.begin_blocking = begin_blocking,
+	.end_blocking = end_blocking,
+	.interrupt = interrupt,
+	.help_drain = help_drain,
+};
+
+/* Moves @group, which has had no G yet, to a new scheduler with @procs Ps. */
+int kgmp_private_create(struct kgmp_group *group, unsigned int procs)
+{
+	struct private_sched *private = kvzalloc(sizeof(*private), KGMP_GFP);
+
+	if (!private)
+		return -ENOMEM;
+	private->last_m = kgmp_m_alloc(&private->sched, KGMP_GFP);
+	if (!private->last_m)
+		goto free;
+	if (kgmp_sched_init(&private->sched, &ops, GFP_KERNEL_ACCOUNT))
+		goto free_m;
+	mutex_init(&private->config_lock);
+	private->sched.only = group;
+	group->sched = &private->sched;
+	kgmp_turns_set_max(&private->sched.turns, group->max_blocking);
+	kgmp_sched_set_active(&private->sched, cpu_possible_mask, procs);
+	return 0;
+
+free_m:
+	kgmp_m_free(private->last_m);
+free:
+	kvfree(private);
+	return -ENOMEM;
+}
+
+/* The group has drained. Every thread leaves, and is refused from now on. */
+void kgmp_private_close(struct kgmp_sched *sched)
+{
+	struct kgmp_m *m;
+	unsigned long id;
+
+	/* Pairs with the barrier in set_current_state(): an M that is missed below sees this. */
+	scoped_guard(mutex, &private_of(sched)->config_lock)
+		smp_store_mb(private_of(sched)->closed, true);
+	kgmp_sysmon_wake(sched);
+	guard(rcu)();
+	xa_for_each(&sched->ms, id, m)
+		wake_up_process(m->task);
+}
+
+/* No thread is inside. */
+void kgmp_private_destroy(struct kgmp_sched *sched)
+{
+	kgmp_sched_fini(sched);
+	kgmp_m_free(private_of(sched)->last_m);
+	kvfree(private_of(sched));
+}
+
+/* Changes to @procs Ps unless that is 0, and serves as sysmon. Returns an enum kgmp_chore. */
+int kgmp_private_monitor(struct kgmp_sched *sched, unsigned int procs)
+{
+	scoped_guard(mutex, &private_of(sched)->config_lock) {
+		if (private_of(sched)->closed)
+			return -ESHUTDOWN;
+		if (procs)
+			kgmp_sched_set_active(sched, cpu_possible_mask, procs);
+	}
+	return kgmp_sysmon_next_chore(sched);
+}
+
+static struct kgmp_m *join(struct kgmp_sched *sched)
+{
+	struct kgmp_m *m;
+
+	if (!kgmp_m_may_add(sched))
+		return ERR_PTR(-EAGAIN);
+	m = kgmp_m_alloc(sched, KGMP_GFP);
+	if (!m)
+		return ERR_PTR(-ENOMEM);
+	kgmp_m_set_thread(m, current);
+	if (kgmp_m_add(m, KGMP_GFP)) {
+		kgmp_m_free(m);
+		return ERR_PTR(-ENOMEM);
+	}
+	m->is_new = true;
+	return m;
+}
+
+static struct kgmp_m *find_own(struct kgmp_sched *sched, u32 id)
+{
+	struct kgmp_m *m;
+
+	guard(rcu)();
+	m = xa_load(&sched->ms, id);
+	return m && m->task == current ? m : ERR_PTR(-ESRCH);
+}
+
+/*
+ * The calling thread becomes the M that it was before, with its P if that is still to be had. If
+ * *@number is 0 it becomes a new M, whose number is stored there. kgmp_private_work() must follow.
+ */
+struct kgmp_m *kgmp_private_enter(struct kgmp_sched *sched, u32 *number)
+{
+	struct kgmp_m *m;
+
+	if (unlikely(READ_ONCE(private_of(sched)->closed)))
+		return ERR_PTR(-ESHUTDOWN);
+	m = likely(*number) ? find_own(sched, *number - 1) : join(sched);
+	if (IS_ERR(m))
+		return m;
+	*number = m->id + 1;
+	if (m->call && !kgmp_m_end_call(m))
+		kgmp_m_regain_p(m);
+	return m;
+}
+
+/* kgmp_ready() for an M between the two calls: the G whose errand it ran goes on next. */
+void kgmp_private_ready(struct kgmp_m *m, struct kgmp_g *g)
+{
+	kgmp_ready_on(m->p, g);
+}
+
+static void report_for_work(struct kgmp_m *m)
+{
+	kgmp_m_go_spare(m);
+	if (m->is_new) {
+		m->is_new = false;
+		WRITE_ONCE(m->sched->sysmon.m_expected, false);
+		kgmp_sysmon_wake(m->sched);
+	}
+}
+
+/* Runs Gs until the thread has to leave. A step describes an errand in @errand. */
+enum kgmp_work kgmp_private_work(struct kgmp_m *m, void *errand)
+{
+	m->errand = errand;
+	m->has_errand = false;
+	if (!m->p)
+		report_for_work(m);
+	while (m->p || kgmp_m_await_p(m)) {
+		kgmp_schedule(m);
+		if (m->p)
+			break;
+	}
+	if (READ_ONCE(m->retired)) {
+		kgmp_m_remove(m);
+		return KGMP_WORK_RETIRED;
+	}
+	if (unlikely(m->spinning))
+		kgmp_m_stop_spinning(m);
+	kgmp_m_begin_call(m, NULL);
+	return m->has_errand ? KGMP_WORK_CALL : KGMP_WORK_AGAIN;
+}

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The threads of a private scheduler. Each M stays in KGMP_IOC_WORK, and comes out to make its
+ * tasks' host calls. One more thread, sysmon, starts Ms when the module asks for them.
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+#include "../crew.h"
+#include "../hostcall/hostcall.h"
+#include "../hostcall/interrupt.h"
+#include "procs.h"
+#include "threads.h"
+
+#define EVERY_CALL UINT64_MAX
+
+/**
+ * struct m - one M
+ * @link: In the list of Ms.
+ * @thread: Its thread.
+ * @interrupted: A host call to end, or 0. Ids only grow, so an earlier one names none.
+ * @interrupt: Runs while @interrupted is set.
+ */
+struct m {
+	LIST_ENTRY(m) link;
+	pid_t thread;
+	_Atomic uint64_t interrupted;
+	struct interrupt interrupt;
+};
+
+/**
+ * struct threads - a runtime's Ms and its sysmon
+ * @rt: The runtime.
+ * @follow_limits: As for threads_start().
+ * @lock: Guards all below, and writes to each M.
+ * @crew: The threads.
+ * @ms: Those that are Ms.
+ * @cpus: The affinity that they all have from the process.
+ */
+struct threads {
+	struct kgmp *rt;
+	bool follow_limits;
+	pthread_mutex_t lock;
+	struct crew crew;
+	LIST_HEAD(, m) ms;
+	struct cpus cpus;
+};
+
+static void interrupt_call(struct m *m, uint64_t id)
+{
+	uint64_t before = m->interrupted;
+
+	if (id > before)
+		m->interrupted = id;
+	if (!before)
+		interrupt_start(&m->interrupt, m->thread);
+}
+
+/* The M has made every call up to @id, so an interruption of those has done its work. */
+static void settle_interrupt(struct threads *threads, struct m *m, uint64_t id)
+{
+	pthread_mutex_lock(&threads->lock);
+	if (m->interrupted <= id) {
+		interrupt_stop(&m->interrupt);
+		m->interrupted = 0;
+	}
+	pthread_mutex_unlock(&threads->lock);
+}
+
+static void work(struct threads *threads, struct m *m)
+{
+	struct kgmp_ioc_request request = {};
+	struct kgmp_ioc_work work = {};
+	int next;
+
+	do {
+		next = runtime_ioctl(threads->rt, KGMP_IOC_WORK, &work);
+		if (next == KGMP_WORK_CALL) {
+			request.id = work.id;
+			request.call = work.call;
+			memcpy(request.args, work.args, sizeof(request.args));
+			work.result = hostcall_serve(threads->rt, &request, false, &m->interrupted);
+		}
+		if (m->interrupted)
+			settle_interrupt(threads, m, request.id);
+	} while (next == KGMP_WORK_CALL || next == KGMP_WORK_AGAIN);
+}
+
+static void *m_main(void *arg)
+{
+	struct m m = { .thread = gettid() };
+	struct threads *threads = arg;
+
+	pthread_setname_np(pthread_self(), "kgmp-m");
+	pthread_mutex_lock(&threads->lock);
+	LIST_INSERT_HEAD(&threads->ms, &m, link);
+	sched_setaffinity(0, sizeof(threads->cpus), threads->cpus.sets);
+	pthread_mutex_unlock(&threads->lock);
+
+	work(threads, &m);
+
+	pthread_mutex_lock(&threads->lock);
+	interrupt_stop(&m.interrupt);
+	LIST_REMOVE(&m, link);
+	crew_leave(&threads->crew);
+	pthread_mutex_unlock(&threads->lock);
+	return NULL;
+}
+
+static int start_thread(struct threads *threads, void *(*main)(void *arg))
+{
+	int err;
+
+	pthread_mutex_lock(&threads->lock);
+	err = crew_start(&threads->crew, main, threads);
+	pthread_mutex_unlock(&threads->lock);
+	return err;
+}
+
+/* "taskset -p" moves only the process's first thread, and means its tasks too. */
+static void follow_affinity(struct threads *threads)
+{
+	struct cpus cpus;
+	struct m *m;
+
+	if (cpus_of_process(&cpus) || CPU_EQUAL_S(sizeof(cpus), cpus.sets, threads->cpus.sets))
+		return;
+	pthread_mutex_lock(&threads->lock);
+	threads->cpus = cpus;
+	LIST_FOREACH(m, &threads->ms, link)
+		sched_setaffinity(m->thread, sizeof(cpus), cpus.sets);
+	pthread_mutex_unlock(&threads->lock);
+}
+
+static void *sysmon_main(void *arg)
+{
+	struct kgmp_ioc_monitor monitor = {};
+	struct threads *threads = arg;
+	int chore;
+
+	pthread_setname_np(pthread_self(), "kgmp-sysmon");
+	while ((chore = runtime_ioctl(threads->rt, KGMP_IOC_MONITOR, &monitor)) >= 0) {
+		/* If the thread cannot start, the module asks again. */
+		if (chore == KGMP_CHORE_MAKE_M) {
+			start_thread(threads, m_main);
+		} else if (chore == KGMP_CHORE_REVIEW) {
+			follow_affinity(threads);
+			monitor.procs = threads->follow_limits ? procs_allowed() : 0;
+		}
+	}
+	pthread_mutex_lock(&threads->lock);
+	crew_leave(&threads->crew);
+	pthread_mutex_unlock(&threads->lock);
+	return NULL;
+}
+
+int threads_start(struct kgmp *rt, bool follow_limits)
+{
+	struct threads *threads = malloc(sizeof(*threads));
+
+	if (!threads)
+		return -ENOMEM;
+	*threads = (struct threads){
+		.rt = rt,
+		.follow_limits = follow_limits,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.crew = CREW_INITIALIZER,
+	};
+	rt->threads = threads;
+	cpus_of_process(&threads->cpus);
+	/* The first M starts here, so that a process that can have none fails its load. */
+	return start_thread(threads, m_main) ?: start_thread(threads, sysmon_main);
+}
+
+/* With a @thread of 0, every M's. */
+void threads_interrupt(struct threads *threads, pid_t thread, uint64_t id)
+{
+	struct m *m;
+
+	if (!threads)
+		return;
+	pthread_mutex_lock(&threads->lock);
+	LIST_FOREACH(m, &threads->ms, link) {
+		if (!thread || m->thread == thread)
+			interrupt_call(m, id);
+	}
+	pthread_mutex_unlock(&threads->lock);
+}
+
+void threads_end_calls(struct threads *threads)
+{
+	threads_interrupt(threads, 0, EVERY_CALL);
+}
+
+void threads_join(struct threads *threads)
+{
+	if (!threads)
+		return;
+	pthread_mutex_lock(&threads->lock);
+	crew_join(&threads->crew, &threads->lock);
+	pthread_mutex_unlock(&threads->lock);
+}
+
+void threads_free(struct threads *threads)
+{
+	free(threads);
+}
