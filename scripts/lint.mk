@@ -17,6 +17,7 @@ PYTHON_FILES := $(filter %.py,$(LINT_FILES))
 GO_FILES := $(filter %.go,$(LINT_FILES))
 KERNEL_DIRS := module/ $(dir $(wildcard examples/*/Kbuild selftests/*/Kbuild selftests/*/*/Kbuild))
 KERNEL_FILES := $(filter $(addsuffix %,$(KERNEL_DIRS)),$(C_FILES))
+MODULE_FILES := $(filter module/%,$(C_FILES))
 USER_SOURCES := $(filter-out $(KERNEL_FILES),$(filter %.c,$(C_FILES)))
 
 # The examples' objects are in examples/obj, since their programs are named as their directories.
@@ -45,12 +46,13 @@ $(BUILD)/%.c.tidy: $$(call source_of,$$*.c) $(TIDY_SETTINGS) | $(HARNESS) \
 	$(call show,TIDY)scripts/memo -t clang-tidy-19 -o $@.d $< $(TIDY_SETTINGS) scripts/tidy -- \
 		scripts/tidy $(CLANG) $@ $< $(tidy_flags) && touch $@
 
-.PHONY: lint lint-module lint-python lint-go format
+.PHONY: lint lint-layers lint-module lint-python lint-go format
 
 lint: ## Run the linters, on all files or on FILES="file or directory..."
 lint: $(call stamps,style,$(C_FILES))
 lint: $(call stamps,shellcheck,$(SHELL_FILES)) $(call stamps,tidy,$(USER_SOURCES))
-lint: $(if $(KERNEL_FILES),lint-module) $(if $(PYTHON_FILES),lint-python) $(if $(GO_FILES),lint-go)
+lint: $(if $(MODULE_FILES),lint-layers) $(if $(KERNEL_FILES),lint-module)
+lint: $(if $(PYTHON_FILES),lint-python) $(if $(GO_FILES),lint-go)
 
 # Each directory is one program.
 lint-python:
@@ -60,6 +62,9 @@ lint-python:
 
 lint-go:
 	$(Q)difference=$$($(GOFMT) -d $(GO_FILES)) && echo "$$difference" && test -z "$$difference"
+
+lint-layers:
+	$(Q)scripts/check-layers $(MODULE_FILES)
 
 # On the debug kernel, since only there are the KUnit suites compiled. sparse cannot
 # see the unlock in guard(), so the balance of locks is left to lockdep.
