@@ -3,13 +3,19 @@
 # The targets that boot the test machine. They install packages first, and so
 # build in a second make, which finds LLVM and the libraries where this one did not.
 
-.PHONY: setup test demo run
+.PHONY: setup test test-all demo run
 
 setup: ## Install the Debian packages that all targets need
 	$(Q)scripts/setup scripts/packages scripts/packages-test
 
-test: setup ## Run the linters and all tests, or T="area area/name..." [KERNELS=a,b] [CPUS=1,2]
-	$(Q)selftests/run $(if $(KERNELS),--kernels $(KERNELS)) $(if $(CPUS),--cpus $(CPUS)) $(T)
+run_tests = $(Q)selftests/run $1 $(if $(KERNELS),--kernels $(KERNELS)) $(if $(CPUS),--cpus $(CPUS)) \
+	$(if $(SCHEDULERS),--schedulers $(SCHEDULERS)) $(T)
+
+test: setup ## Run the linters and the tests, or T="area area/name..." [KERNELS=a,b] [CPUS=1,2] [SCHEDULERS=a]
+	$(call run_tests)
+
+test-all: setup ## The same on more kernels and numbers of CPUs, and with the long tests
+	$(call run_tests,--all)
 
 # FILE reaches the scripts in the environment, unexpanded, so that any name works.
 unexport FILE ARGS

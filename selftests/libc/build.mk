@@ -27,7 +27,7 @@ TEST_TARGETS += $(LIBC_EXAMPLES)
 
 # A host program includes its image, though natively it has no use for it.
 $(LIBC_EXAMPLES): $(LIBC_TESTS)/examples/%: $(BUILD)/examples/%.kgmp \
-		$$(filter $(BUILD)/examples/$$*,$(EXAMPLE_HOSTS))
+		$$(if $$(wildcard examples/$$*/host.c),$(BUILD)/examples/obj/$$*/image.h)
 	$(call kgmp_build,--native -O1 -I$(BUILD)/examples/obj/$*,$(wildcard examples/$*/*.c))
 
 TEST_TARGETS += $(LIBC_TESTS)/wordcount.out

@@ -35,4 +35,31 @@ check "a test's settings add to its area's" \
 echo '// test: kernel=debug' >area/a.c
 check "a misspelt setting is refused" exits 1 "bad setting" "$runner/plan" area/a.c
 
+# plans SCOPE SETTINGS RUNS
+plans() {
+	echo "// test: $2" >area/a.c
+	equal "$3" "$("$runner/plan" "$1" area/a.c | sed -E 's, (.*) no .*a\.c,/\1,' | xargs)"
+}
+
+check "make test takes the first kernel, with 2 CPUs" plans --quick cpus=1,2,8 stock/2
+check "or with the first number of CPUs" plans --quick kernels=debug debug/1
+check "or the kernels that are marked quick" \
+	plans --quick "kernels=stock,debug,latest quick=debug,latest" "debug/1 latest/2"
+check "or leaves the test to make test-all" plans --quick quick=no ""
+check "unless it is asked for by name" plans --named quick=no stock/1
+check "make test-all takes every kernel" plans --all quick=no "stock/1 stock/8 debug/1"
+check "and every number of CPUs on one of them" plans --all kernels=debug "debug/1 debug/8"
+check "each kind of scheduler gets a run" \
+	plans --quick schedulers=shared,private "stock/1 stock/1@private"
+echo '// test: quick=latest' >area/a.c
+check "a quick kernel must be one of the test's" exits 1 "not among" "$runner/plan" area/a.c
+
+# shellcheck disable=SC2016 # The test expands it.
+printf '#!/bin/sh\n%s\n' 'echo 1..1; echo ok 1 $KGMP_SCHEDULER' >case.sh
+KGMP_KERNEL=host "$runner/batch" 60 ./case.sh@private 60 ./case.sh |
+	gawk -v logs=. -v where=here -f "$runner/tally.awk" >/dev/null
+check "a test learns its kind of scheduler" \
+	equal $'pass here ./case@private: private\npass here ./case: shared' "$(<results)"
+check "each run's time is kept" equal 2 "$(grep -cE '^[0-9]+ here ./case' seconds)"
+
 finish

@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Reads the output of batch. Writes each test's log into the directory "logs",
-# and a line per result, "pass WHAT" or "fail WHAT", into logs/results. Prints a
-# line as each test ends. "expected" lists the tests; "where" names the machine.
+# and a line per result, "pass WHAT" or "fail WHAT", into logs/results, and each test's
+# time into logs/seconds. Prints a line as each test ends.
+# "expected" lists the tests; "where" names the machine.
 
 function short_name(file) {
 	sub(/^selftests\//, "", file)
-	sub(/\.(c|sh)$/, "", file)
-	return file
+	return gensub(/\.(c|sh)(@|$)/, "\\2", 1, file)
 }
 
 function pass(what) {
@@ -37,6 +37,8 @@ function end_test(status, seconds,    count) {
 
 	printf "%-4s %-9s %-32s %3d passed%s%s\n", failed ? "FAIL" : "ok", where, name, passed,
 	       failed ? ", " failed " failed" : "", seconds == "" ? "" : " in " seconds " s"
+	if (seconds != "")
+		print seconds, where, name >(logs "/seconds")
 	fflush()
 	close(log_file)
 	log_file = ""
