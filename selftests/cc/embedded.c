@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// test: cpus=2
 /* Programs built with --embed, as a host sees them: symbols, results, and tasks side by side. */
 #include <errno.h>
 #include <kgmp/kgmp.h>

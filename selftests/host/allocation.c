@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=debug cpus=1 timeout=3600
+// test: kernels=debug cpus=1 quick=no timeout=3600
 /* Each allocation fails in turn. The leak scan after the run looks for what was left behind. */
 #include <fcntl.h>
 #include <glob.h>

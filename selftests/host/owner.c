@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock,debug cpus=1,8
+// test: kernels=stock,debug cpus=1,2,8
 /* However its owner ends, a runtime's tasks, ports and locks are gone when waitpid() returns. */
 #include <arpa/inet.h>
 #include <fcntl.h>

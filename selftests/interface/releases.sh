@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# test: kernels=stock,latest cpus=2
+# test: kernels=stock,latest cpus=2 quick=stock,latest
 #
 # What each release built, and ./store kept, runs unchanged on today's libkgmp and module.
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=debug cpus=1
+// test: kernels=debug cpus=1,2
 /* Files on ext4, where a read can miss the page cache and a write can be past interrupting. */
 #include <fcntl.h>
 #include <linux/fs.h>

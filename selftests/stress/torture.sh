@@ -10,7 +10,8 @@
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
 
-duration=${1:-60}
+duration=${1:-${KGMP_TEST_ALL:+60}}
+: "${duration:=15}"
 RANDOM=${2:-1}
 cpus=$(nproc)
 failslab=/sys/kernel/debug/failslab

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// test: quick=stock,debug
 /* Channels, select, locks, and what interrupts them. The cases are in tasks/. */
 #include "cases.h"
 
