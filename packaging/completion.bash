@@ -8,8 +8,10 @@ _kgmp() {
 
 	if ((COMP_CWORD == 1)); then
 		choices="--help --version $("$1" --help | awk '/^  [a-z]/ { print $1 }')"
+	elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == --user ]]; then
+		choices=$(compgen -u)
 	elif [[ $word == -* ]]; then
-		choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -o -- '--[a-z][a-z-]*')
+		choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -o -- '--[a-z][a-z-]*' | sort -u)
 	fi
 	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

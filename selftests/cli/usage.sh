@@ -23,6 +23,27 @@ for amount in 0 -1 "" 1.5G 12x 5G 99999999999999999999; do
 	check "--max-memory '$amount'" refuses "--max-memory takes a number" \
 		kgmp run --max-memory "$amount" x
 done
+for count in 0 -1 "" two 100000; do
+	check "--procs '$count'" refuses "--procs takes a number from 1 to $(nproc --all), not '$count'" \
+		kgmp run --private --procs "$count" "$image"
+done
+check "--procs alone" refuses "--procs needs --private" kgmp run --procs 1 "$image"
+# The last two would be root, if they were cut to 32 bits or read up to the letter.
+for user in no-such-user "" -1 4000000000 4294967296 0x; do
+	check "--user '$user'" refuses "there is no user '$user'" kgmp run --user "$user" "$image"
+done
+
+# completes WORD...: prints what bash offers for the last.
+completes() {
+	# shellcheck source=packaging/completion.bash
+	. packaging/completion.bash
+	COMP_WORDS=(kgmp "$@") COMP_CWORD=$#
+	_kgmp kgmp
+	echo "${COMPREPLY[*]}"
+}
+
+check "options are completed" equal "--private --procs" "$(completes run --pr)"
+check "so are users" equal nobody "$(completes run --user nobod)"
 
 head -c 1000 "$image" >"$scratch/cut é.kgmp"
 echo 'int main(void) { return missing; }' >"$scratch/bad.c"

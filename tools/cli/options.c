@@ -80,7 +80,7 @@ unsigned long parse_amount(const char *option, const char *text, unsigned long m
 		end++;
 	}
 	if (!isdigit((unsigned char)*text) || *end || !amount || amount > max / scale)
-		die("--%s takes a number from 1 to %lu, with an optional K, M or G, not '%s'",
-		    option, max, text);
+		die("--%s takes a number from 1 to %lu, %snot '%s'", option, max,
+		    max < 1024 ? "" : "with an optional K, M or G, ", text);
 	return amount * scale;
 }

@@ -12,10 +12,12 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "cli.h"
 #include "compiler.h"
+#include "confine.h"
 #include "file.h"
 #include "image_format.h"
 #include "quit.h"
@@ -27,6 +29,13 @@ static const char help[] =
 	"\n"
 	"Runs the main() of PROGRAM in the kernel, with this process's stdio and environment.\n"
 	"PROGRAM is an image from 'kgmp build', or a .c file, which is built first.\n"
+	"\n"
+	"As a service:\n"
+	"  --private                run the tasks on this process's own threads, so that its\n"
+	"                           cgroup, affinity, nice value and stops apply to them\n"
+	"  --procs N                tasks running at once (default: by affinity and cpu.max)\n"
+	"  --user NAME              after loading, become this user and drop every capability;\n"
+	"                           implies --private\n"
 	"\n"
 	"For a .c file:\n"
 	"  -I DIR, -D NAME[=VALUE]  as for a C compiler\n"
@@ -56,6 +65,9 @@ enum {
 	OPTION_CHAN_CAPACITY,
 	OPTION_SELECT_CASES,
 	OPTION_FDS,
+	OPTION_PRIVATE,
+	OPTION_PROCS,
+	OPTION_USER,
 };
 
 /* In the order of the enum. */
@@ -70,6 +82,9 @@ static const struct option options[] = {
 	{ "max-chan-capacity", required_argument, NULL, OPTION_CHAN_CAPACITY },
 	{ "max-select-cases", required_argument, NULL, OPTION_SELECT_CASES },
 	{ "max-fds", required_argument, NULL, OPTION_FDS },
+	{ "private", no_argument, NULL, OPTION_PRIVATE },
+	{ "procs", required_argument, NULL, OPTION_PROCS },
+	{ "user", required_argument, NULL, OPTION_USER },
 	HELP_OPTION,
 	VERSION_OPTION,
 	{},
@@ -80,6 +95,7 @@ struct settings {
 	char **build_args;
 	int build_count;
 	bool unchecked;
+	const char *user;
 };
 
 static void set_limit(struct kgmp_options *load, int option)
@@ -98,6 +114,34 @@ static void set_limit(struct kgmp_options *load, int option)
 		*counts[option - OPTION_TASKS] = (uint32_t)parse_amount(name, optarg, UINT32_MAX);
 }
 
+static void set_option(struct settings *settings, int option)
+{
+	switch (option) {
+	case 'I':
+	case 'D':
+		settings->build_args[settings->build_count++] = option == 'I' ? "-I" : "-D";
+		settings->build_args[settings->build_count++] = optarg;
+		break;
+	case OPTION_CHECK:
+	case OPTION_NO_CHECK:
+		settings->unchecked = option == OPTION_NO_CHECK;
+		break;
+	case OPTION_USER:
+		settings->user = optarg;
+		settings->load.flags |= KGMP_PRIVATE;
+		break;
+	case OPTION_PRIVATE:
+		settings->load.flags |= KGMP_PRIVATE;
+		break;
+	case OPTION_PROCS:
+		settings->load.procs = (uint32_t)parse_amount("procs", optarg,
+							      (unsigned long)get_nprocs_conf());
+		break;
+	default:
+		set_limit(&settings->load, option);
+	}
+}
+
 static void read_settings(struct settings *settings, int argc, char **argv)
 {
 	static const struct syntax syntax = { "kgmp run", help, "I:D:", options };
@@ -105,18 +149,14 @@ static void read_settings(struct settings *settings, int argc, char **argv)
 
 	/* -IDIR becomes two words. The two more that this leaves room for are in read_program(). */
 	settings->build_args = (char **)or_die(calloc(2 * (size_t)argc, sizeof(char *)));
-	while ((option = next_option(&syntax, argc, argv)) != -1) {
-		if (option == 'I' || option == 'D') {
-			settings->build_args[settings->build_count++] = option == 'I' ? "-I" : "-D";
-			settings->build_args[settings->build_count++] = optarg;
-		} else if (option == OPTION_CHECK || option == OPTION_NO_CHECK) {
-			settings->unchecked = option == OPTION_NO_CHECK;
-		} else {
-			set_limit(&settings->load, option);
-		}
-	}
+	while ((option = next_option(&syntax, argc, argv)) != -1)
+		set_option(settings, option);
 	if (optind == argc)
 		die("no program to run: see 'kgmp run --help'");
+	if (settings->load.flags & KGMP_PRIVATE)
+		confine_during_load(&settings->load, settings->user);
+	else if (settings->load.procs)
+		die("--procs needs --private: the shared scheduler has the module's maxprocs");
 }
 
 static long read_program(struct settings *settings, char *path, char **image)
@@ -149,7 +189,7 @@ static struct kgmp *load_program(struct settings *settings, char *path)
 	int err;
 
 	load.size = sizeof(load);
-	load.flags = KGMP_DETECT_DEADLOCK;
+	load.flags |= KGMP_DETECT_DEADLOCK;
 	load.log = log;
 	load.log_size = sizeof(log);
 	/* A runtime takes its owner's name, and "kgmp" would not tell one from another. */
