@@ -5,7 +5,7 @@
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 
-MAN_PAGES := $(addprefix $(BUILD)/man/,kgmp.1 libkgmp.3 kgmp-task.3 kgmp.4)
+MAN_PAGES := $(addprefix $(BUILD)/man/,kgmp.1 libkgmp.3 kgmp-task.3 kgmp.4 kgmp-service.7)
 
 $(BUILD)/man/kgmp.1: SUMMARY := run C tasks inside the kernel
 $(BUILD)/man/kgmp.1: docs/cli.md
@@ -15,6 +15,8 @@ $(BUILD)/man/kgmp-task.3: SUMMARY := tasks, channels, locks and I/O for task pro
 $(BUILD)/man/kgmp-task.3: docs/tasks.md
 $(BUILD)/man/kgmp.4: SUMMARY := the ioctls of the task scheduler
 $(BUILD)/man/kgmp.4: docs/ioctls.md
+$(BUILD)/man/kgmp-service.7: SUMMARY := run a task program without root, and within limits
+$(BUILD)/man/kgmp-service.7: docs/service.md
 
 $(MAN_PAGES): packaging/man-page
 	$(call show,MAN)packaging/man-page $(@F) '$(SUMMARY)' $(VERSION) <$(filter %.md,$^) >$@
@@ -27,7 +29,7 @@ installer = $(Q)DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' LIBDIR='$(LIBDIR)' KDIR=
 install: install-module install-user ## Install everything [PREFIX=/usr/local] [DESTDIR=] [KDIR=]
 
 install-user: user $(MAN_PAGES) ## Install all but the module
-	$(installer) add user
+	$(installer) add user unit
 
 install-module: module ## Install the module for the kernel in KDIR
 	$(installer) add module
@@ -36,7 +38,7 @@ install-dkms: ## Install the module's source, for DKMS to build
 	$(installer) add dkms
 
 uninstall: ## Remove what those installed, given the same variables
-	$(installer) remove user module dkms
+	$(installer) remove user unit module dkms
 
 deb: ## Build the Debian packages, in build/deb
 	$(Q)scripts/setup scripts/packages scripts/packages-deb
