@@ -6,7 +6,7 @@ BENCH := $(BUILD)/selftests/bench
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/bench/programs/*.c))
 BENCH_TASKS := $(wildcard selftests/bench/tasks/*.c)
 BENCH_TARGETS := $(BENCH_PROGRAMS) $(BENCH_TASKS:%.c=$(BUILD)/%.kgmp)
-BENCH_CODE := $(BENCH)/tasks/code $(BENCH)/tasks/png
+BENCH_CODE := $(addprefix $(BENCH)/tasks/,calls code png)
 
 TASK_SOURCES += $(BENCH_TASKS)
 TEST_TARGETS += $(BENCH_TARGETS)

@@ -26,6 +26,7 @@ class Bench:
     build: Path
     module: Path  # the directory that kgmp.ko was built in
     scratch: Path
+    scheduler: str = "shared"  # or "private"
 
     def path(self, name: str) -> Path:
         return self.build / "selftests/bench" / name

@@ -122,6 +122,10 @@ CASES = [
         Contestant("kgmp", loaded(example("httpd", "www"), "http", 64)),
         Contestant("nginx", loaded(nginx, "http", 64), 1),
     ]),
+    Case("open", "open, fstat, read, close", 1_000, [
+        Contestant("kgmp", timed(task("calls", "open_and_read"))),
+        Contestant("native", timed(native("open_and_read"))),
+    ]),
     timers("timers-idle", "Timer lateness, idle", "lateness", 800, 4),
     timers("timers-busy", "Timer lateness, every P busy", "hogged", 1_000, 50),
     # Bytes are the same in every mode, and an emulator takes minutes over Go's.

@@ -25,7 +25,9 @@ SETTLE_SECONDS = 2  # by then sysmon has retired the spare Ms that earlier cases
 
 
 def task(image: str, function: str, width: int = 1) -> Program:
-    return lambda bench, n: [bench.path("programs/job"), bench.path(f"tasks/{image}.kgmp"), function, n, width]
+    return lambda bench, n: [
+        bench.path("programs/job"), bench.scheduler, bench.path(f"tasks/{image}.kgmp"), function, n, width,
+    ]
 
 
 def go(function: str, width: int = 1) -> Program:
@@ -33,7 +35,7 @@ def go(function: str, width: int = 1) -> Program:
 
 
 def submit(batch: int) -> Program:
-    return lambda bench, n: [bench.path("programs/submit"), bench.path("tasks/sched.kgmp"), n, batch]
+    return lambda bench, n: [bench.path("programs/submit"), bench.scheduler, bench.path("tasks/sched.kgmp"), n, batch]
 
 
 def native(function: str) -> Program:

@@ -39,7 +39,7 @@ long must_posix(long result, const char *what)
 	return result;
 }
 
-struct kgmp *load_image(const char *path)
+struct kgmp *load_image(const char *scheduler, const char *path)
 {
 	char log[KGMP_LOG_SIZE];
 	struct kgmp_options options = { .size = sizeof(options),
@@ -47,6 +47,10 @@ struct kgmp *load_image(const char *path)
 					.log_size = sizeof(log) };
 	struct kgmp *rt;
 
+	if (!strcmp(scheduler, "private"))
+		options.flags = KGMP_PRIVATE;
+	else if (strcmp(scheduler, "shared") != 0)
+		errx(1, "no scheduler '%s'", scheduler);
 	if (kgmp_load_file(&rt, path, &options))
 		errx(1, "%s", log);
 	return rt;

@@ -14,7 +14,8 @@ long parse_count(const char *text);
 long must(long result, const char *what);
 /* The same, for calls that set errno. */
 long must_posix(long result, const char *what);
-struct kgmp *load_image(const char *path);
+/* @scheduler is "shared" or "private". */
+struct kgmp *load_image(const char *scheduler, const char *path);
 
 /* Warms up with a tenth of @n, then times @run and prints "ns=... checksum=...", with no newline. */
 void measure(long (*run)(long n), long n);

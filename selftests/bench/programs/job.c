@@ -29,14 +29,14 @@ int main(int argc, char **argv)
 {
 	const long *figure;
 
-	if (argc != 5)
-		errx(1, "usage: job IMAGE FUNCTION N WIDTH");
-	rt = load_image(argv[1]);
-	job.fn = must(kgmp_function(rt, argv[2]), argv[2]);
-	job.args[1] = parse_count(argv[4]);
+	if (argc != 6)
+		errx(1, "usage: job shared|private IMAGE FUNCTION N WIDTH");
+	rt = load_image(argv[1], argv[2]);
+	job.fn = must(kgmp_function(rt, argv[3]), argv[3]);
+	job.args[1] = parse_count(argv[5]);
 	figure = kgmp_global(rt, "figure");
 
-	measure(run_job, parse_count(argv[3]));
+	measure(run_job, parse_count(argv[4]));
 	printf(" figure=%ld\n", figure ? *figure : 0);
 	fflush(stdout);
 	while (getchar() != EOF)

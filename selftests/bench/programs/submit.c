@@ -42,17 +42,17 @@ static long run_batches(long n)
 
 int main(int argc, char **argv)
 {
-	if (argc != 4)
-		errx(1, "usage: submit IMAGE N BATCH");
-	rt = load_image(argv[1]);
+	if (argc != 5)
+		errx(1, "usage: submit shared|private IMAGE N BATCH");
+	rt = load_image(argv[1], argv[2]);
 	identity = must(kgmp_function(rt, "identity"), "identity");
-	batch = (int)parse_count(argv[3]);
+	batch = (int)parse_count(argv[4]);
 	jobs = calloc(batch, sizeof(*jobs));
 	results = calloc(batch, sizeof(*results));
 	if (!jobs || !results)
 		err(1, "calloc");
 
-	measure(run_batches, parse_count(argv[2]));
+	measure(run_batches, parse_count(argv[3]));
 	putchar('\n');
 	kgmp_unload(rt);
 	return 0;

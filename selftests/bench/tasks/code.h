@@ -13,6 +13,14 @@ long json(long n);
 long hash(long n);
 long png(long n);
 
+long open_and_read(long n);
+long read_cached(long n);
+long allocate(long n);
+long format(long n);
+long copy(long n);
+long search(long n);
+long integrate(long n);
+
 struct input {
 	long size;
 	char bytes[256 << 10];
