@@ -12,6 +12,9 @@ HARNESS := $(BUILD)/kselftest/kselftest_harness.h
 TEST_TARGETS += $(TEST_PROGRAMS) $(TEST_TASKS:%.c=$(BUILD)/%.kgmp)
 TASK_SOURCES += $(TEST_TASKS)
 
+# Whether tests of the area $1 are to run. If not, what only they need may be left unbuilt.
+is_chosen = $(filter $1 $1/%,$(patsubst selftests/%,%,$(or $(T),$1)))
+
 $(HARNESS) $(dir $(HARNESS))version &:
 	$(call show,COPY)source=$$(selftests/vm/kernel source) && cp "$$source/.version" $(@D)/version && \
 		cp "$$source"/tools/testing/selftests/kselftest.h \

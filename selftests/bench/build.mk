@@ -9,7 +9,7 @@ BENCH_TARGETS := $(BENCH_PROGRAMS) $(BENCH_TASKS:%.c=$(BUILD)/%.kgmp)
 BENCH_CODE := $(addprefix $(BENCH)/tasks/,calls code png)
 
 TASK_SOURCES += $(BENCH_TASKS)
-TEST_TARGETS += $(BENCH_TARGETS)
+TEST_TARGETS += $(if $(call is_chosen,bench),$(BENCH_TARGETS))
 
 $(BENCH)/%: private SRC_FLAGS += -Iselftests/bench/lib -isystem $(BENCH)/packaged
 $(BENCH)/%: private TASK_FLAGS += -isystem $(BENCH)/packaged

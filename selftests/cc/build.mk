@@ -49,7 +49,7 @@ csmith_files = $(foreach way,.expected .stress.kgmp,$(addsuffix $(way),$(call cs
 	$(call cc_ways,$(call csmith_programs,10 10 $1))
 
 # They take a minute to build, which a run of other areas' tests need not wait for.
-ifneq ($(filter cc cc/% selftests/cc%,$(or $(T),cc)),)
+ifneq ($(call is_chosen,cc),)
 TEST_TARGETS += $(CC_IMAGES) $(call cc_ways,$(CC_NATIVE)) $(call csmith_files,20)
 endif
 

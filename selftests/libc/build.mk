@@ -8,7 +8,7 @@ LIBC_NATIVE := $(patsubst %.c,$(BUILD)/%.native,$(wildcard selftests/libc/tasks/
 LIBC_PACKAGED := $(addprefix /usr/include/,stb/stb_image.h jsmn.h uthash.h xxhash.h)
 LIBC_TEST_FLAGS := -D_GNU_SOURCE -isystem $(LIBC_TESTS)/packaged
 
-TEST_TARGETS += $(LIBC_NATIVE)
+TEST_TARGETS += $(if $(call is_chosen,libc),$(LIBC_NATIVE))
 
 $(LIBC_TESTS)/tasks/%: private TASK_FLAGS += $(LIBC_TEST_FLAGS)
 $(LIBC_TESTS)/tasks/%: private SRC_FLAGS += -DSTBI_NO_THREAD_LOCALS -isystem $(LIBC_TESTS)/packaged
@@ -23,14 +23,14 @@ $(BUILD)/%.native: %.c $$(wildcard $$(dir $$*)*.h) $$(TASK_DEPS)
 	$(call kgmp_build,--native -O1 $(TASK_FLAGS),$<)
 
 LIBC_EXAMPLES := $(EXAMPLES:%=$(LIBC_TESTS)/examples/%)
-TEST_TARGETS += $(LIBC_EXAMPLES)
+TEST_TARGETS += $(if $(call is_chosen,libc),$(LIBC_EXAMPLES))
 
 # A host program includes its image, though natively it has no use for it.
 $(LIBC_EXAMPLES): $(LIBC_TESTS)/examples/%: $(BUILD)/examples/%.kgmp \
 		$$(if $$(wildcard examples/$$*/host.c),$(BUILD)/examples/obj/$$*/image.h)
 	$(call kgmp_build,--native -O1 -I$(BUILD)/examples/obj/$*,$(wildcard examples/$*/*.c))
 
-TEST_TARGETS += $(LIBC_TESTS)/wordcount.out
+TEST_TARGETS += $(if $(call is_chosen,libc),$(LIBC_TESTS)/wordcount.out)
 
 $(LIBC_TESTS)/wordcount.out: $(LIBC_TESTS)/examples/wordcount
 	$(call show,RUN)$< /usr/share/common-licenses/GPL-3 >$@
