@@ -57,6 +57,10 @@ add_kernel() {
 		cryptomgr.notests
 	)
 
+	# An emulated TSC is the host's, whose BogoMIPS are twice its MHz. Left to measure it
+	# while the host is busy, the guest can get a clock that runs several times too fast.
+	[[ $accelerator == kvm || $icount ]] ||
+		line+=("$(awk '/^bogomips/ { printf "tsc_early_khz=%d", $3 * 500; exit }' /proc/cpuinfo)")
 	qemu+=(-kernel "$kernel_dir/vmlinux" -initrd initrd -append "${line[*]} $append")
 }
 
