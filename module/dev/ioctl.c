@@ -83,7 +83,7 @@ static long cancel(struct kgmp_runtime *rt, void *arg)
 {
 	struct kgmp_ioc_cancel *in = arg;
 
-	return kgmp_cancel(&rt->group, in->task);
+	return kgmp_task_cancel(rt, in->task);
 }
 
 static long read_status(struct kgmp_runtime *rt, void *arg)

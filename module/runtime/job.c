@@ -247,7 +247,7 @@ static int await_call(struct kgmp_runtime *rt, struct kgmp_task *task, s64 id,
 		      struct kgmp_call *call)
 {
 	if (wait_for_completion_state(&call->done, TASK_INTERRUPTIBLE | TASK_FREEZABLE)) {
-		kgmp_cancel(&rt->group, id);
+		kgmp_task_cancel(rt, id);
 		wait_for_completion_state(&call->done, TASK_KILLABLE | TASK_FREEZABLE);
 	}
 	guard(spinlock)(&rt->results.call_lock);

@@ -130,6 +130,7 @@ static void free_runtime(struct kref *refs)
 	}
 	kgmp_fdtable_fini(&rt->fds);
 	kgmp_sync_fini(&rt->sync);
+	kgmp_clocks_fini(&rt->clocks);
 	kgmp_stacks_fini(&rt->stacks);
 	kgmp_arena_fini(&rt->arena);
 	if (rt->prog)
@@ -178,6 +179,8 @@ static struct kgmp_runtime *alloc_runtime(const struct kgmp_ioc_attach *attach)
 	kgmp_deadlock_init(&rt->deadlock, attach->flags & KGMP_ATTACH_DETECT_DEADLOCK);
 	kgmp_hostcalls_init(&rt->hostcalls);
 	kgmp_results_init(&rt->results);
+	kgmp_scopes_init(&rt->scopes);
+	kgmp_clocks_init(&rt->clocks);
 	spin_lock_init(&rt->status_lock);
 	INIT_WORK(&rt->teardown, tear_down);
 	init_completion(&rt->ended);

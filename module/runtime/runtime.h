@@ -9,9 +9,11 @@
 
 #include "io/fdtable.h"
 #include "runtime/arena.h"
+#include "runtime/clock.h"
 #include "runtime/deadlock.h"
 #include "runtime/hostcall.h"
 #include "runtime/job.h"
+#include "runtime/scope.h"
 #include "runtime/stack.h"
 #include "sched/group.h"
 #include "sync/sync.h"
@@ -49,6 +51,8 @@ struct kgmp_runtime {
 	struct kgmp_stacks stacks;
 	struct kgmp_hostcalls hostcalls;
 	struct kgmp_results results;
+	struct kgmp_scopes scopes;
+	struct kgmp_clocks clocks;
 	atomic_t nr_tasks; /* allocated, alive or not */
 
 	spinlock_t status_lock; /* for @status, which is written once */

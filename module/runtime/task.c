@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Making and reusing tasks. One is freed only with its runtime, so none needs a count. */
+#include <kgmp/trap_sync.h>
 #include <linux/slab.h>
 
 #include "runtime/task.h"
@@ -40,6 +41,7 @@ uncount:
 
 void kgmp_task_free(struct kgmp_task *task)
 {
+	kfree(task->ties);
 	kmem_cache_free(task_cache, task);
 }
 
@@ -74,7 +76,38 @@ static s64 parent_of(const struct kgmp_task *task)
 	return kgmp_peek(task->origin) == KGMP_ORIGIN_SPAWN ? kgmp_peek(task->parent) : 0;
 }
 
-/* The task may be running, in which case the fields can be from different steps. */
+/* Under the lock of the ids. The holder of the lock word at @address, as in kgmp_task_info. */
+s64 kgmp_lock_holder(struct kgmp_runtime *rt, u64 address)
+{
+	const u32 *word = kgmp_arena_word(&rt->arena, address, sizeof(*word));
+	u32 state = word ? READ_ONCE(*word) : 0;
+	struct kgmp_g *g;
+	s64 id;
+
+	if (!(state & KGMP_LOCK_HELD))
+		return 0;
+	g = kgmp_ids_find_alive(&rt->group.ids, state);
+	id = g ? READ_ONCE(g->id) : 0;
+	return id && !((id ^ state) & KGMP_LOCK_HOLDER) ? id : -1;
+}
+
+/* A parked task still has the arguments of its trap. */
+static void describe_awaited(const struct kgmp_task *task, struct kgmp_task_info *info)
+{
+	if (info->state != KGMP_TASK_WAITING || kgmp_peek(task->trap) != KGMP_TRAP_WAIT)
+		return;
+	if (kgmp_peek(task->step.args[4]) & KGMP_WAIT_FOR_LOCK) {
+		info->awaited = kgmp_peek(task->step.args[5]);
+		info->holder = kgmp_lock_holder(kgmp_task_runtime(task), info->awaited);
+	} else if (info->reason == KGMP_WAIT_SCOPE) {
+		info->awaited = kgmp_peek(task->step.args[0]);
+	}
+}
+
+/*
+ * For the caller's own task, or under the lock of the ids. The task may be running, in which case
+ * the fields can be from different steps.
+ */
 void kgmp_task_describe(const struct kgmp_task *task, struct kgmp_task_info *info)
 {
 	kgmp_g_describe(&task->g, info);
@@ -85,6 +118,9 @@ void kgmp_task_describe(const struct kgmp_task *task, struct kgmp_task_info *inf
 	info->pc = kgmp_peek(task->step.pc);
 	info->fn = kgmp_peek(task->step.fn);
 	info->spawn_pc = kgmp_peek(task->spawn_pc);
+	info->priority = kgmp_peek(task->g.priority);
+	describe_awaited(task, info);
+	kgmp_scope_describe(task, info);
 }
 
 int kgmp_task_cache_init(void)

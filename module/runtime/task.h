@@ -9,6 +9,7 @@
 struct kgmp_call;
 struct kgmp_segment;
 struct kgmp_task;
+struct kgmp_ties;
 
 /*
  * Serves a trap with the arguments in task->step.args, and returns its result; a
@@ -31,6 +32,7 @@ struct kgmp_task {
 	u64 wait[KGMP_TASK_WAIT_WORDS]; /* see kgmp_task_wait() */
 
 	struct kgmp_segment *segments; /* those after the first, newest first */
+	struct kgmp_ties *ties; /* NULL until it uses a scope: see scope.c */
 	union {
 		s64 parent; /* KGMP_ORIGIN_SPAWN */
 		u64 tag; /* KGMP_ORIGIN_JOB */
@@ -105,6 +107,7 @@ static inline struct bio_vec *kgmp_task_bvecs(struct kgmp_task *task)
 
 struct kgmp_task *kgmp_task_create(struct kgmp_runtime *rt, bool exempt);
 void kgmp_task_free(struct kgmp_task *task);
+s64 kgmp_lock_holder(struct kgmp_runtime *rt, u64 address);
 void kgmp_task_sample(int proc, struct kgmp_g *g, u64 ns);
 void kgmp_task_describe(const struct kgmp_task *task, struct kgmp_task_info *info);
 

@@ -7,6 +7,7 @@
  * hold dead ops, whose G has been claimed for something else and has yet to take them out. They
  * are dropped as they reach the front.
  */
+#include <kgmp/trap_sync.h>
 #include <kunit/visibility.h>
 #include <linux/slab.h>
 
@@ -54,8 +55,8 @@ static __always_inline u64 buffer_pop(struct kgmp_chan *chan)
 
 static __always_inline int try_send(struct kgmp_chan *chan, u64 value, struct kgmp_chan_op **peer)
 {
-	if (unlikely(chan->closed))
-		return -EPIPE;
+	if (unlikely(chan->closed || chan->sized))
+		return chan->sized ? -EINVAL : -EPIPE;
 	*peer = claim_oldest(&chan->receivers, 0);
 	if (*peer)
 		(*peer)->value = value;
@@ -69,8 +70,10 @@ static __always_inline int try_send(struct kgmp_chan *chan, u64 value, struct kg
 static __always_inline int try_recv(struct kgmp_chan *chan, u64 *value, struct kgmp_chan_op **peer)
 {
 	/* Senders that a close has yet to wake have failed already. */
-	if (likely(!chan->closed))
+	if (likely(!chan->closed && !chan->sized))
 		*peer = claim_oldest(&chan->senders, 0);
+	else if (chan->sized)
+		return -EINVAL;
 	if (chan->count) {
 		*value = buffer_pop(chan);
 		if (*peer)
@@ -80,6 +83,45 @@ static __always_inline int try_recv(struct kgmp_chan *chan, u64 *value, struct k
 	} else {
 		return chan->closed ? -EPIPE : -EAGAIN;
 	}
+	return 0;
+}
+
+static void store_push(struct kgmp_chan *chan, struct kgmp_g *self, u64 address)
+{
+	struct kgmp_chan_store *store = chan->store;
+	u32 slot = (chan->oldest + chan->count++) % (chan->capacity + 1);
+
+	store->memory->read(self, store->slots + slot * store->size, address, store->size);
+}
+
+static void store_pop(struct kgmp_chan *chan, struct kgmp_g *self, u64 address)
+{
+	struct kgmp_chan_store *store = chan->store;
+
+	store->memory->write(self, address, store->slots + chan->oldest * store->size, store->size);
+	chan->oldest = (chan->oldest + 1) % (chan->capacity + 1);
+	chan->count--;
+}
+
+/* An op is queued only after this has passed its address, so a peer's copy cannot fail. */
+static int try_copy(struct kgmp_chan *chan, struct kgmp_g *self, u64 address, bool send,
+		    struct kgmp_chan_op **peer)
+{
+	if (!chan->sized)
+		return -EINVAL;
+	if (!chan->store->memory->holds(self, address, chan->store->size))
+		return -EFAULT;
+	if (!chan->closed)
+		*peer = claim_oldest(send ? &chan->receivers : &chan->senders, 0);
+	else if (send || !chan->count)
+		return -EPIPE;
+	if (!*peer && chan->count == (send ? chan->capacity : 0))
+		return -EAGAIN;
+
+	if (send || *peer)
+		store_push(chan, self, send ? address : (*peer)->value);
+	if (!send || *peer)
+		store_pop(chan, self, send ? (*peer)->value : address);
 	return 0;
 }
 
@@ -100,7 +142,7 @@ static __always_inline void enqueue(struct kgmp_chan *chan, struct kgmp_g *self,
 
 /* Inlined with all its parts, so that each caller keeps only its own branches. */
 static __always_inline int transfer(struct kgmp_chan_table *table, struct kgmp_g *self,
-				    struct kgmp_chan_op *op, bool send, bool wait)
+				    struct kgmp_chan_op *op, bool send, bool wait, bool sized)
 {
 	struct kgmp_chan *chan = kgmp_chan_lock(table, op->handle);
 	struct kgmp_chan_op *peer = NULL;
@@ -108,7 +150,10 @@ static __always_inline int transfer(struct kgmp_chan_table *table, struct kgmp_g
 
 	if (unlikely(!chan))
 		return -EBADF;
-	err = send ? try_send(chan, op->value, &peer) : try_recv(chan, &op->value, &peer);
+	if (sized)
+		err = try_copy(chan, self, op->value, send, &peer);
+	else
+		err = send ? try_send(chan, op->value, &peer) : try_recv(chan, &op->value, &peer);
 	if (err == -EAGAIN && wait) {
 		kgmp_wait_open(self, send ? KGMP_WAIT_SEND : KGMP_WAIT_RECV, KTIME_MAX);
 		enqueue(chan, self, op, send, 0);
@@ -122,20 +167,36 @@ static __always_inline int transfer(struct kgmp_chan_table *table, struct kgmp_g
 
 int kgmp_chan_send(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
 {
-	return kgmp_g_interrupted(self) ?: transfer(table, self, op, true, true);
+	return kgmp_g_interrupted(self) ?: transfer(table, self, op, true, true, false);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_send);
 
 int kgmp_chan_recv(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
 {
-	return kgmp_g_interrupted(self) ?: transfer(table, self, op, false, true);
+	return kgmp_g_interrupted(self) ?: transfer(table, self, op, false, true, false);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_recv);
+
+static noinline int transfer_sized(struct kgmp_chan_table *table, struct kgmp_g *self,
+				   struct kgmp_chan_op *op, bool wait)
+{
+	op->kind = KGMP_CHAN_SIZED;
+	return transfer(table, self, op, op->send, wait, true);
+}
+
+int kgmp_chan_copy(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
+{
+	return kgmp_g_interrupted(self) ?: transfer_sized(table, self, op, true);
+}
 
 /* Does @op now, or gives -EAGAIN. */
 int kgmp_chan_try(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
 {
-	return transfer(table, self, op, op->send, false);
+	int err = transfer(table, self, op, op->send, false, false);
+
+	if (unlikely(err == -EINVAL) && op->kind != KGMP_CHAN_PLAIN)
+		return transfer_sized(table, self, op, false);
+	return err;
 }
 
 /* A G cannot meet itself. A dead op counts: the next try drops it. */
@@ -192,23 +253,22 @@ void kgmp_chan_unwatch(struct kgmp_chan_op *op)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_unwatch);
 
-s64 kgmp_chan_make(struct kgmp_chan_table *table, u64 capacity)
+/* With a @size of 0, a plain channel. */
+static s64 make(struct kgmp_chan_table *table, u32 capacity, size_t size,
+		const struct kgmp_chan_memory *memory)
 {
-	struct kgmp_chan *chan;
-	u64 *values = NULL;
+	struct kgmp_chan *chan = kgmp_chan_slot_get(table);
+	size_t bytes = size ? struct_size(chan->store, slots, (capacity + 1) * size) :
+			      capacity * sizeof(*chan->values);
+	void *buffer;
 	s64 handle;
 
-	if (capacity > table->max_capacity)
-		return -EINVAL;
-	chan = kgmp_chan_slot_get(table);
 	if (IS_ERR(chan))
 		return PTR_ERR(chan);
-	if (capacity) {
-		values = kvmalloc_array(capacity, sizeof(*values), KGMP_GFP);
-		if (!values) {
-			kgmp_chan_slot_put(table, chan);
-			return -ENOMEM;
-		}
+	buffer = bytes ? kvmalloc(bytes, KGMP_GFP) : NULL;
+	if (bytes && !buffer) {
+		kgmp_chan_slot_put(table, chan);
+		return -ENOMEM;
 	}
 
 	spin_lock(&chan->lock);
@@ -216,11 +276,28 @@ s64 kgmp_chan_make(struct kgmp_chan_table *table, u64 capacity)
 	chan->handle = handle;
 	chan->capacity = capacity;
 	chan->closed = false;
-	chan->values = values;
+	chan->sized = !!size;
+	chan->values = buffer;
+	if (size)
+		*chan->store = (struct kgmp_chan_store){ .memory = memory, .size = size };
 	chan->oldest = 0;
 	chan->count = 0;
 	spin_unlock(&chan->lock);
 	return handle;
+}
+
+s64 kgmp_chan_make_sized(struct kgmp_chan_table *table, u64 capacity, u64 size,
+			 const struct kgmp_chan_memory *memory)
+{
+	if (!size || size > KGMP_VALUE_MAX ||
+	    capacity > table->max_capacity / DIV_ROUND_UP(size, KGMP_VALUE_UNIT))
+		return -EINVAL;
+	return make(table, capacity, size, memory);
+}
+
+s64 kgmp_chan_make(struct kgmp_chan_table *table, u64 capacity)
+{
+	return capacity > table->max_capacity ? -EINVAL : make(table, capacity, 0, NULL);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_make);
 

@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Channels: queues of words that Gs wait on. */
+/* Channels: queues that Gs wait on. A plain one carries words, and a sized one copies. */
 #ifndef _KGMP_SYNC_CHAN_H
 #define _KGMP_SYNC_CHAN_H
 
 #include "sched/step.h"
 #include "sync/chan_table.h"
+
+enum kgmp_chan_kind {
+	KGMP_CHAN_EITHER,
+	KGMP_CHAN_PLAIN,
+	KGMP_CHAN_SIZED,
+};
 
 /**
  * struct kgmp_chan_op - one send or receive, which is also its place in a channel's queue
@@ -12,10 +18,11 @@
  * @g: Whose op it is.
  * @chan: Where it was queued.
  * @handle: In. The channel.
- * @value: In for a send. Out for a receive, if that works.
+ * @value: In for a send. Out for a receive, if that works. On a sized channel, an address.
  * @ticket: The result that @g's wait ends with if a peer completes the op.
  * @status: What the peer made of it: 0 or -EPIPE.
  * @send: Else it is a receive. In for kgmp_chan_try() and kgmp_chan_watch().
+ * @kind: In for kgmp_chan_try(): the channel that it is for. Out, if that was either and is sized.
  */
 struct kgmp_chan_op {
 	struct hlist_node link;
@@ -26,18 +33,23 @@ struct kgmp_chan_op {
 	int ticket;
 	s16 status;
 	bool send;
+	u8 kind;
 };
 
 s64 kgmp_chan_make(struct kgmp_chan_table *table, u64 capacity);
+s64 kgmp_chan_make_sized(struct kgmp_chan_table *table, u64 capacity, u64 size,
+			 const struct kgmp_chan_memory *memory);
 int kgmp_chan_close(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handle);
 int kgmp_chan_free(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handle);
 
 /*
- * Both give 0, -EPIPE, -EBADF or an interruption. Or -EINPROGRESS: the wait is open, so the G parks
- * and then has its result from kgmp_chan_finish().
+ * These give 0, -EPIPE, -EBADF, -EINVAL on the wrong kind of channel, or an interruption. Or
+ * -EINPROGRESS: the wait is open, so the G parks and then has its result from kgmp_chan_finish().
  */
 int kgmp_chan_send(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op);
 int kgmp_chan_recv(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op);
+/* Sends or receives, as @op says, on a sized channel. It may also give -EFAULT. */
+int kgmp_chan_copy(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op);
 
 /* The parts of that, for a G that waits for several ops. */
 int kgmp_chan_try(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op);

@@ -15,6 +15,8 @@
 
 #include "sync/fifo.h"
 
+struct kgmp_g;
+
 #define KGMP_CHAN_SLOT_BITS 24
 #define KGMP_CHANS_MAX (1U << KGMP_CHAN_SLOT_BITS)
 #define KGMP_CHAN_CAPACITY_MAX (1U << 27)
@@ -24,15 +26,33 @@
 #define KGMP_SHELF_BLOCKS 512
 #define KGMP_SHELF_CHANS (KGMP_SHELF_BLOCKS * KGMP_BLOCK_CHANS)
 
+/* Where the values of a sized channel come from and go to. Only a checked range is copied. */
+struct kgmp_chan_memory {
+	bool (*holds)(struct kgmp_g *self, u64 address, size_t size);
+	void (*read)(struct kgmp_g *self, void *to, u64 address, size_t size);
+	void (*write)(struct kgmp_g *self, u64 address, const void *from, size_t size);
+};
+
+/* The buffer of a sized channel. Every value passes through it, so it has one slot to spare. */
+struct kgmp_chan_store {
+	const struct kgmp_chan_memory *memory;
+	size_t size;
+	u8 slots[];
+};
+
 /* One cache line. Live ops wait in @senders only if it is full, and in @receivers if empty. */
 struct kgmp_chan {
 	spinlock_t lock; /* for all of it, while it is in use */
-	u32 capacity : 31;
+	u32 capacity : 30;
 	u32 closed : 1;
+	u32 sized : 1;
 	s64 handle; /* its complement while the slot is free */
 	struct kgmp_fifo senders;
 	struct kgmp_fifo receivers;
-	u64 *values;
+	union {
+		u64 *values;
+		struct kgmp_chan_store *store; /* if it is sized */
+	};
 	union {
 		struct {
 			u32 oldest;

@@ -76,13 +76,14 @@ static inline struct kgmp_select_arm *kgmp_select_add(struct kgmp_select *select
 }
 
 static inline void kgmp_select_add_chan(struct kgmp_select *select, u32 index, s64 handle,
-					bool send, u64 value)
+					bool send, u64 value, enum kgmp_chan_kind kind)
 {
 	struct kgmp_chan_op *op = &kgmp_select_add(select, index, false)->op;
 
 	op->handle = handle;
 	op->send = send;
 	op->value = value;
+	op->kind = kind;
 }
 
 /* Returns the case's state, for the caller to fill. A select has at most one @source. */

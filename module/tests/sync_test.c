@@ -157,7 +157,7 @@ static bool select_beside_meddler(struct kunit *test, s64 chan, s64 timeout)
 	int result;
 
 	KUNIT_ASSERT_NOT_NULL(test, select);
-	kgmp_select_add_chan(select, 0, chan, false, 0);
+	kgmp_select_add_chan(select, 0, chan, false, 0, KGMP_CHAN_PLAIN);
 	meddler = kgmp_select_add_external(select, 1, &meddlers);
 	*meddler = (struct meddler){ .stage = stage, .chan = chan };
 	result = kgmp_select_begin(select, &stage->sync.chans, self, timeout);

@@ -41,11 +41,13 @@ static const struct kgmp_select_source descriptors = {
 
 static int add_case(struct kgmp_select *select, u32 index, const struct kgmp_select_case *c)
 {
-	bool send = c->op == KGMP_SELECT_SEND;
+	int op = c->op & ~KGMP_SELECT_PLAIN;
 
-	if (send || c->op == KGMP_SELECT_RECV) {
+	if (op == KGMP_SELECT_SEND || op == KGMP_SELECT_RECV) {
 		if (c->chan)
-			kgmp_select_add_chan(select, index, c->chan, send, send ? c->value : 0);
+			kgmp_select_add_chan(select, index, c->chan, op == KGMP_SELECT_SEND,
+					     c->value,
+					     op == c->op ? KGMP_CHAN_EITHER : KGMP_CHAN_PLAIN);
 	} else if (c->op == KGMP_SELECT_READABLE || c->op == KGMP_SELECT_WRITABLE) {
 		if (c->fd >= 0)
 			kgmp_watch_init(kgmp_select_add_external(select, index, &descriptors),
@@ -83,12 +85,12 @@ static s64 report_chosen(struct kgmp_task *task, const struct kgmp_select *selec
 				      sizeof(*status));
 
 	WRITE_ONCE(*status, select->status);
-	if (!arm->external && !arm->op.send) {
+	if (!arm->external && !arm->op.send && arm->op.kind != KGMP_CHAN_SIZED) {
 		u64 *value = kgmp_arena_word(arena,
 					     address + offsetof(struct kgmp_select_case, value),
 					     sizeof(*value));
 
-		WRITE_ONCE(*value, arm->op.value);
+		WRITE_ONCE(*value, select->status ? 0 : arm->op.value);
 	}
 	return arm->index;
 }

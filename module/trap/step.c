@@ -57,6 +57,8 @@ static enum kgmp_next park(struct kgmp_task *task)
 
 static enum kgmp_next finish(struct kgmp_task *task, s64 value, int status)
 {
+	if (unlikely(task->ties))
+		kgmp_scope_exit(task, value);
 	task->step.result = value;
 	task->step.value = status;
 	kgmp_deadlock_watch(&kgmp_task_runtime(task)->deadlock);

@@ -10,6 +10,40 @@ s64 kgmp_trap_chan_make(struct kgmp_task *task)
 	return kgmp_may_sleep(task, kgmp_chan_make(chans, task->step.args[0]));
 }
 
+static const struct kgmp_arena *arena_of(struct kgmp_g *self)
+{
+	return &kgmp_task_runtime(kgmp_task_of(self))->arena;
+}
+
+static bool arena_holds(struct kgmp_g *self, u64 address, size_t size)
+{
+	return kgmp_arena_holds(arena_of(self), address, size);
+}
+
+static void arena_read(struct kgmp_g *self, void *to, u64 address, size_t size)
+{
+	WARN_ON_ONCE(kgmp_arena_read(arena_of(self), to, address, size));
+}
+
+static void arena_write(struct kgmp_g *self, u64 address, const void *from, size_t size)
+{
+	WARN_ON_ONCE(kgmp_arena_write(arena_of(self), address, from, size));
+}
+
+static const struct kgmp_chan_memory arena_memory = {
+	.holds = arena_holds,
+	.read = arena_read,
+	.write = arena_write,
+};
+
+s64 kgmp_trap_chan_make_sized(struct kgmp_task *task)
+{
+	struct kgmp_chan_table *chans = &kgmp_task_sync(task)->chans;
+	u64 size = task->step.args[0], capacity = task->step.args[1];
+
+	return kgmp_may_sleep(task, kgmp_chan_make_sized(chans, capacity, size, &arena_memory));
+}
+
 s64 kgmp_trap_chan_close(struct kgmp_task *task)
 {
 	return kgmp_chan_close(&kgmp_task_sync(task)->chans, &task->g, task->step.args[0]);
@@ -26,6 +60,55 @@ s64 kgmp_trap_finish_transfer(struct kgmp_task *task)
 
 	task->step.value = op->value;
 	return kgmp_chan_finish(&task->g, op);
+}
+
+static struct kgmp_chan_op *start_op(struct kgmp_task *task, bool send, u64 value)
+{
+	struct kgmp_chan_op *op = kgmp_task_wait(task, struct kgmp_chan_op);
+
+	op->handle = task->step.args[0];
+	op->value = value;
+	op->send = send;
+	op->kind = KGMP_CHAN_PLAIN;
+	return op;
+}
+
+static s64 copy_value(struct kgmp_task *task, bool send)
+{
+	int err = kgmp_chan_copy(&kgmp_task_sync(task)->chans, &task->g,
+				 start_op(task, send, task->step.args[1]));
+
+	return err == -EINPROGRESS ? kgmp_task_park(task, kgmp_trap_finish_transfer) : err;
+}
+
+s64 kgmp_trap_send_value(struct kgmp_task *task)
+{
+	return copy_value(task, true);
+}
+
+s64 kgmp_trap_recv_value(struct kgmp_task *task)
+{
+	return copy_value(task, false);
+}
+
+s64 kgmp_trap_try_send(struct kgmp_task *task)
+{
+	return kgmp_chan_try(&kgmp_task_sync(task)->chans, &task->g,
+			     start_op(task, true, task->step.args[1]));
+}
+
+s64 kgmp_trap_try_recv(struct kgmp_task *task)
+{
+	struct kgmp_chan_op *op = start_op(task, false, 0);
+	u64 address = task->step.args[1];
+	int err;
+
+	if (address && !arena_holds(&task->g, address, sizeof(op->value)))
+		return -EFAULT;
+	err = kgmp_chan_try(&kgmp_task_sync(task)->chans, &task->g, op);
+	if (!err && address)
+		arena_write(&task->g, address, &op->value, sizeof(op->value));
+	return err;
 }
 
 static s64 finish_word_wait(struct kgmp_task *task)
@@ -48,8 +131,8 @@ s64 kgmp_trap_wait(struct kgmp_task *task)
 	};
 	int err;
 
-	if (reason < KGMP_WAIT_MUTEX || reason > KGMP_WAIT_ONCE ||
-	    flags & ~(u64)(KGMP_WAIT_INTERRUPTIBLE | KGMP_WAIT_AT_FRONT))
+	if (((reason < KGMP_WAIT_MUTEX || reason > KGMP_WAIT_ONCE) && reason != KGMP_WAIT_SCOPE) ||
+	    flags & ~(u64)(KGMP_WAIT_INTERRUPTIBLE | KGMP_WAIT_AT_FRONT | KGMP_WAIT_FOR_LOCK))
 		return -EINVAL;
 	if (!wait.word)
 		return -EFAULT;

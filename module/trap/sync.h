@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The traps of <kgmp/trap_sync.h>. */
+/* The traps for channels, select, and waiting on an address. */
 #ifndef _KGMP_TRAP_SYNC_H
 #define _KGMP_TRAP_SYNC_H
 
@@ -8,9 +8,14 @@
 #include "runtime/task.h"
 
 s64 kgmp_trap_chan_make(struct kgmp_task *task);
+s64 kgmp_trap_chan_make_sized(struct kgmp_task *task);
 s64 kgmp_trap_chan_close(struct kgmp_task *task);
 s64 kgmp_trap_chan_free(struct kgmp_task *task);
 s64 kgmp_trap_finish_transfer(struct kgmp_task *task);
+s64 kgmp_trap_send_value(struct kgmp_task *task);
+s64 kgmp_trap_recv_value(struct kgmp_task *task);
+s64 kgmp_trap_try_send(struct kgmp_task *task);
+s64 kgmp_trap_try_recv(struct kgmp_task *task);
 s64 kgmp_trap_select(struct kgmp_task *task);
 s64 kgmp_trap_wait(struct kgmp_task *task);
 s64 kgmp_trap_wake_one(struct kgmp_task *task);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The traps that concern a task itself. */
+/* The traps that concern a task itself, and its children. */
+#include <kgmp/trap_sync.h>
+
 #include "trap/task.h"
 
 static s64 panic_for(struct kgmp_task *task, enum kgmp_cause cause)
@@ -38,37 +40,76 @@ static s64 spawn_failed(struct kgmp_task *task)
 	return -ENOMEM;
 }
 
-s64 kgmp_trap_spawn(struct kgmp_task *task)
+/* Inlined into both traps, so that a plain spawn pays nothing for scopes. */
+static __always_inline s64 spawn(struct kgmp_task *task, kgmp_trap_fn trap, bool in_scope)
 {
 	struct kgmp_runtime *rt = kgmp_task_runtime(task);
 	struct kgmp_p *p = kgmp_step_p(&task->g);
 	struct kgmp_g *g = kgmp_gpool_get(&rt->group, p);
 	struct kgmp_task *child = kgmp_task_of(g);
-	s64 id;
+	s64 id = 0;
 
 	if (unlikely(!g)) {
 		child = kgmp_may_sleep(task, kgmp_task_create(rt, false));
 		p = kgmp_step_p(&task->g);
 		if (child == ERR_PTR(-ENOBUFS))
-			return kgmp_await_stacks(task, rt->stacks.first_size, kgmp_trap_spawn,
-						 spawn_failed);
+			return kgmp_await_stacks(task, rt->stacks.first_size, trap, spawn_failed);
 		if (IS_ERR(child))
 			return PTR_ERR(child);
 	}
-	id = kgmp_task_begin(p, child, KGMP_ORIGIN_SPAWN, task->step.args[0], &task->step.args[1]);
+	if (in_scope && unlikely(!task->ties || !child->ties)) {
+		id = kgmp_may_sleep(task, kgmp_scope_prepare(task) ?: kgmp_scope_prepare(child));
+		p = kgmp_step_p(&task->g);
+	}
+	if (!id)
+		id = kgmp_task_begin(p, child, KGMP_ORIGIN_SPAWN, task->step.args[0],
+				     &task->step.args[1]);
 	if (unlikely(id < 0)) {
 		kgmp_gpool_put(p, &child->g);
 		return id;
 	}
 	child->parent = task->g.id;
 	child->spawn_pc = task->step.pc;
+	if (in_scope)
+		kgmp_scope_add(task, task->step.args[5], child);
 	kgmp_g_launch(p, &task->g, &child->g);
 	return id;
+}
+
+s64 kgmp_trap_spawn(struct kgmp_task *task)
+{
+	return spawn(task, kgmp_trap_spawn, false);
+}
+
+s64 kgmp_trap_scope_spawn(struct kgmp_task *task)
+{
+	if (!kgmp_scope_is_valid(kgmp_task_runtime(task), task->step.args[5]))
+		return -EFAULT;
+	return spawn(task, kgmp_trap_scope_spawn, true);
+}
+
+s64 kgmp_trap_scope_cancel(struct kgmp_task *task)
+{
+	u64 address = task->step.args[0], flags = task->step.args[1];
+	struct kgmp_runtime *rt = kgmp_task_runtime(task);
+
+	if (flags & ~(u64)KGMP_SCOPE_SPARE_LATE)
+		return -EINVAL;
+	if (!kgmp_scope_is_valid(rt, address))
+		return -EFAULT;
+	kgmp_scope_cancel(rt, address, flags);
+	return 0;
 }
 
 static s64 sleep_ended(struct kgmp_task *task)
 {
 	return task->g.wait_result == -ETIME ? 0 : task->g.wait_result;
+}
+
+static s64 sleep_until(struct kgmp_task *task, ktime_t until)
+{
+	kgmp_wait_open(&task->g, KGMP_WAIT_SLEEP, until);
+	return kgmp_task_park(task, sleep_ended);
 }
 
 s64 kgmp_trap_sleep(struct kgmp_task *task)
@@ -81,27 +122,40 @@ s64 kgmp_trap_sleep(struct kgmp_task *task)
 		return err;
 	if (check_add_overflow(ktime_get(), duration, &until))
 		until = KTIME_MAX;
-	kgmp_wait_open(&task->g, KGMP_WAIT_SLEEP, until);
-	return kgmp_task_park(task, sleep_ended);
+	return sleep_until(task, until);
+}
+
+s64 kgmp_trap_sleep_until(struct kgmp_task *task)
+{
+	u64 clock = task->step.args[0];
+	ktime_t until = task->step.args[1], now = kgmp_clock_read(clock);
+	int err = now < 0 ? now : kgmp_g_interrupted(&task->g);
+
+	if (err || until <= now)
+		return err;
+	if (clock == CLOCK_MONOTONIC)
+		return sleep_until(task, until);
+	return kgmp_clock_sleep(task, clock, until);
 }
 
 s64 kgmp_trap_clock(struct kgmp_task *task)
 {
-	switch (task->step.args[0]) {
-	case CLOCK_MONOTONIC:
-		return ktime_get();
-	case CLOCK_REALTIME:
-		return ktime_get_real();
-	case CLOCK_BOOTTIME:
-		return ktime_get_boottime();
-	default:
-		return -EINVAL;
-	}
+	return kgmp_clock_read(task->step.args[0]);
 }
 
 s64 kgmp_trap_maxprocs(struct kgmp_task *task)
 {
 	return kgmp_group_procs(task->g.group);
+}
+
+s64 kgmp_trap_priority(struct kgmp_task *task)
+{
+	s64 priority = task->step.args[0];
+
+	if (priority < -1 || priority > 1)
+		return -EINVAL;
+	kgmp_step_set_priority(&task->g, priority);
+	return 0;
 }
 
 s64 kgmp_trap_panic(struct kgmp_task *task)
@@ -124,14 +178,14 @@ s64 kgmp_trap_exit(struct kgmp_task *task)
 
 s64 kgmp_trap_cancel(struct kgmp_task *task)
 {
-	return kgmp_cancel(task->g.group, task->step.args[0]);
+	return kgmp_task_cancel(kgmp_task_runtime(task), task->step.args[0]);
 }
 
 s64 kgmp_trap_deadline(struct kgmp_task *task)
 {
 	ktime_t previous = task->g.deadline;
 
-	task->g.deadline = max_t(s64, task->step.args[0], 0);
+	WRITE_ONCE(task->g.deadline, max_t(s64, task->step.args[0], 0));
 	return previous;
 }
 

@@ -311,6 +311,12 @@ enum kgmp_wait_reason {
  * @reason: enum kgmp_wait_reason.
  * @waits: Grows with each wait. A task that is listed as waiting twice, with the
  *	same value, has not run in between.
+ * @awaited: The address of the lock or the scope that it waits for, or 0.
+ * @holder: The task that holds that lock; -1 if that has ended; 0 if none is known.
+ * @scope: The address of the scope that it is a child of, or 0.
+ * @scope_owner: The task that opened that scope.
+ * @priority: -1, 0 or 1.
+ * @pad: 0.
  */
 struct kgmp_task_info {
 	__s64 id;
@@ -326,6 +332,12 @@ struct kgmp_task_info {
 	__u32 state;
 	__u32 reason;
 	__u64 waits;
+	__u64 awaited;
+	__s64 holder;
+	__u64 scope;
+	__s64 scope_owner;
+	__s32 priority;
+	__u32 pad;
 };
 
 /**

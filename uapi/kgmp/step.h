@@ -68,7 +68,7 @@ enum kgmp_trap {
 	KGMP_TRAP_YIELD = 4,
 	/* (duration) */
 	KGMP_TRAP_SLEEP = 5,
-	/* (clock): the time of CLOCK_MONOTONIC, CLOCK_REALTIME or CLOCK_BOOTTIME. */
+	/* (clock): the time of CLOCK_MONOTONIC, CLOCK_REALTIME, CLOCK_BOOTTIME or CLOCK_TAI. */
 	KGMP_TRAP_CLOCK = 6,
 	/* (): the number of Ps. */
 	KGMP_TRAP_MAXPROCS = 7,
@@ -80,7 +80,7 @@ enum kgmp_trap {
 	KGMP_TRAP_MEMORY = 10,
 	/* (call, a0, a1, a2, a3, a4): what the host replies. */
 	KGMP_TRAP_HOST = 11,
-	/* (task) */
+	/* (task): it also cancels the scopes that the task owns. */
 	KGMP_TRAP_CANCEL = 12,
 	/* (when): the previous deadline. */
 	KGMP_TRAP_DEADLINE = 13,
@@ -90,7 +90,13 @@ enum kgmp_trap {
 	KGMP_TRAP_INTERRUPTED = 15,
 
 	/* 16 to 31 are in <kgmp/trap_sync.h>, 32 to 63 in <kgmp/trap_io.h>. */
-	KGMP_TRAP_LIMIT = 64,
+
+	/* (clock, when): sleeps until that clock says @when, even if it jumps meanwhile. */
+	KGMP_TRAP_SLEEP_UNTIL = 64,
+	/* (priority): -1, 0 or 1, for the task and those that it spawns from now on. */
+	KGMP_TRAP_PRIORITY = 65,
+
+	KGMP_TRAP_LIMIT = 66,
 };
 
 /* In the call of KGMP_TRAP_HOST, whose low 32 bits mean nothing to the module. */
