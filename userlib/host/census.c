@@ -5,6 +5,7 @@
  * only if its task has stayed put.
  */
 #include <errno.h>
+#include <search.h>
 #include <stdlib.h>
 
 #include "census.h"
@@ -19,6 +20,7 @@ struct census {
 	census_list_fn *list;
 	void *context;
 	struct stack_groups groups;
+	void *holders; /* a tree of the ids of tasks that hold a lock that another waits for */
 	struct stack unsettled[BATCH];
 	int unsettled_count;
 	struct kgmp_task_info listed[RELIST];
@@ -37,6 +39,39 @@ static int list_from(struct census *census, uint64_t *cursor, uint32_t max)
 	census->listed_count = census->list(census->context, &request);
 	*cursor = request.cursor;
 	return census->listed_count;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+	return ((intptr_t)a > (intptr_t)b) - ((intptr_t)a < (intptr_t)b);
+}
+
+static void free_id(void *id)
+{
+	(void)id;
+}
+
+static int find_holders(struct census *census)
+{
+	uint64_t cursor = 0;
+	int count;
+
+	while ((count = list_from(census, &cursor, RELIST)) > 0) {
+		for (int i = 0; i < count; i++) {
+			intptr_t holder = census->listed[i].holder;
+
+			if (holder > 0 && !tsearch((void *)holder, &census->holders, compare_ids))
+				return -ENOMEM;
+		}
+	}
+	return count;
+}
+
+/* A holder is listed by itself, so that whoever reads its id can find its stack. */
+static int add_stack(struct census *census, struct stack *stack)
+{
+	stack->apart = tfind((void *)(intptr_t)stack->task.id, &census->holders, compare_ids);
+	return stack_groups_add(&census->groups, stack);
 }
 
 static const struct kgmp_task_info *find_listed(const struct census *census, int64_t id, int hint)
@@ -70,7 +105,7 @@ static int add_innermost(struct census *census, struct kgmp_task_info task)
 	struct stack stack;
 
 	stack_capture(&stack, &blind, &task);
-	return stack_groups_add(&census->groups, &stack);
+	return add_stack(census, &stack);
 }
 
 /* Counts the stacks that the latest list confirms, and captures the others again. */
@@ -80,11 +115,11 @@ static int settle(struct census *census, bool last_attempt)
 
 	census->unsettled_count = 0;
 	for (int i = 0; i < count && !err; i++) {
-		const struct stack *stack = &census->unsettled[i];
+		struct stack *stack = &census->unsettled[i];
 		const struct kgmp_task_info *now = find_listed(census, stack->task.id, i);
 
 		if (now && stayed_put(&stack->task, now))
-			err = stack_groups_add(&census->groups, stack);
+			err = add_stack(census, stack);
 		else if (!now || last_attempt)
 			err = add_innermost(census, stack->task);
 		else
@@ -126,11 +161,15 @@ int census_print(FILE *out, const struct stack_source *source, census_list_fn *l
 	census->source = source;
 	census->list = list;
 	census->context = context;
-	do {
-		result = take_batch(census, &cursor);
-	} while (result > 0);
+	result = find_holders(census);
+	if (!result) {
+		do {
+			result = take_batch(census, &cursor);
+		} while (result > 0);
+	}
 	result = result ?: stack_groups_print(out, &census->groups, source->image);
 	stack_groups_free(&census->groups);
+	tdestroy(census->holders, free_id);
 	free(census);
 	return result;
 }

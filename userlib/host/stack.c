@@ -29,6 +29,7 @@ void stack_capture(struct stack *stack, const struct stack_source *source,
 	int room = KEPT_FRAMES;
 
 	stack->task = *task;
+	stack->apart = false;
 	stack->depth = unwind(source, task, stack->frames, room);
 	while (stack->depth == room && room < MAX_DEPTH) {
 		struct kgmp_frame *all;
@@ -58,6 +59,9 @@ int stack_compare(const struct stack *a, const struct stack *b)
 	int order = compare(a->task.state, b->task.state);
 
 	order = order ?: compare(a->task.reason, b->task.reason);
+	order = order ?: compare(a->apart ? a->task.id : 0, b->apart ? b->task.id : 0);
+	order = order ?: compare(a->task.holder, b->task.holder);
+	order = order ?: compare(a->task.priority, b->task.priority);
 	order = order ?: compare(a->task.spawn_pc, b->task.spawn_pc);
 	order = order ?: compare(a->depth, b->depth);
 	for (int i = 0; !order && i < MIN(a->depth, KEPT_FRAMES); i++)
@@ -92,4 +96,7 @@ void stack_print(FILE *out, const struct stack *stack, const struct kgmp_image *
 		fprintf(out, "  spawned by task %lld in ", stack->task.parent);
 		frame_print(out, &spawn);
 	}
+	if (stack->task.scope)
+		fprintf(out, "  in scope %#llx of task %lld\n", stack->task.scope,
+			stack->task.scope_owner);
 }

@@ -3,6 +3,7 @@
 #ifndef KGMP_HOST_STACK_H
 #define KGMP_HOST_STACK_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "image.h"
@@ -20,15 +21,16 @@ struct stack_source {
 
 struct stack {
 	struct kgmp_task_info task;
+	bool apart; /* it is grouped with no other */
 	int depth;
 	struct kgmp_frame frames[STACK_INNER_FRAMES + STACK_OUTER_FRAMES];
 };
 
 void stack_capture(struct stack *stack, const struct stack_source *source,
 		   const struct kgmp_task_info *task);
-/* 0 if the two tasks wait for the same kind of thing, in the same place, from the same spawn. */
+/* 0 if the two tasks are alike in what they wait for and where, in spawn site and in priority. */
 int stack_compare(const struct stack *a, const struct stack *b);
-/* Prints the frames and the spawn site, a line each. */
+/* Prints the frames, the spawn site and the scope, a line each. */
 void stack_print(FILE *out, const struct stack *stack, const struct kgmp_image *image);
 
 /* What it waits for, or else its state. */

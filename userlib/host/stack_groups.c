@@ -110,6 +110,14 @@ static void group_print(FILE *out, const struct group *group, const struct kgmp_
 	if (group->tasks > 1)
 		fprintf(out, " and %zu more", group->tasks - 1);
 	fprintf(out, " [%s", task_activity(task));
+	if (task->reason == KGMP_WAIT_SCOPE)
+		fprintf(out, " %#llx", task->awaited);
+	else if (task->holder > 0)
+		fprintf(out, " held by task %lld", task->holder);
+	else if (task->holder)
+		fputs(" held by a task that has ended", out);
+	if (task->priority)
+		fprintf(out, ", %s priority", task->priority > 0 ? "high" : "low");
 	if (seconds)
 		fprintf(out, ", %llu s", seconds);
 	fputs("]:\n", out);
