@@ -226,20 +226,35 @@ int __wrap_select(int limit, void *in, void *out, void *urgent, struct timeval *
 	return INTERRUPTIBLE(-1, REAL(select)(limit, in, out, urgent, timeout));
 }
 
+static int sleep_on(clockid_t clock, int flags, const struct timespec *time, struct timespec *left)
+{
+	int error = REAL(clock_nanosleep)(clock, flags, time, left);
+
+	return error ? fail(-error) : 0;
+}
+
+int __wrap_clock_nanosleep(clockid_t clock, int flags, const struct timespec *request,
+			   struct timespec *left)
+{
+	int saved_errno = errno, error;
+	struct timespec time;
+
+	if (!native_task || !request)
+		return REAL(clock_nanosleep)(clock, flags, request, left);
+	/* A sleep for an interval that a signal has cut short leaves the rest of it here. */
+	time = *request;
+	error = INTERRUPTIBLE(-1, sleep_on(clock, flags, &time, &time)) ? errno : 0;
+	if (left && !(flags & TIMER_ABSTIME) && (error == ECANCELED || error == ETIMEDOUT))
+		*left = time;
+	errno = saved_errno;
+	return error;
+}
+
 int __wrap_nanosleep(const struct timespec *request, struct timespec *left)
 {
-	int64_t duration = KGMP_FOREVER, until;
-	int err;
+	int error = __wrap_clock_nanosleep(CLOCK_MONOTONIC, 0, request, left);
 
-	if (!native_task || request->tv_sec < 0 || (size_t)request->tv_nsec >= KGMP_SECOND)
-		return REAL(nanosleep)(request, left);
-	if (request->tv_sec < KGMP_FOREVER / KGMP_SECOND)
-		duration = request->tv_sec * KGMP_SECOND + request->tv_nsec;
-	until = native_after(duration);
-	err = kgmp_sleep(duration);
-	if (err && left)
-		*left = native_timespec(until - kgmp_now());
-	return err ? fail(err) : 0;
+	return error ? fail(-error) : 0;
 }
 
 int __wrap_usleep(useconds_t microseconds)

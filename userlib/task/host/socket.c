@@ -2,7 +2,10 @@
 /* Making, naming and connecting sockets. */
 #include <kgmp/task.h>
 #include <poll.h>
+#include <kgmp/trap_io.h>
+#include <sys/param.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 
 #include "call.h"
 
@@ -60,14 +63,33 @@ int setsockopt(int fd, int level, int name, const void *value, socklen_t size)
 	return posix_call(KGMP_HOST_SETSOCKOPT, fd, level, name, value, size);
 }
 
+/* When a wait that starts now has used up the socket's SO_SNDTIMEO. */
+static int64_t send_deadline(int fd)
+{
+	struct timeval limit = {};
+	int64_t now = kgmp_now();
+
+	host_call(KGMP_HOST_GETSOCKOPT, fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit));
+	if (!timerisset(&limit) || limit.tv_sec >= (KGMP_FOREVER - now) / KGMP_SECOND)
+		return KGMP_FOREVER;
+	return now + limit.tv_sec * KGMP_SECOND + limit.tv_usec * KGMP_MICROSECOND;
+}
+
 static long await_connection(int fd)
 {
 	struct pollfd file = { .fd = fd, .events = POLLOUT };
-	long result;
+	/* A connection over loopback is made by now, and is spared the host call for the timeout. */
+	long result = __kgmp_trap(KGMP_TRAP_POLL, &file, 1, 0);
 	int error;
 
-	if (poll(&file, 1, -1) < 0)
-		return -errno;
+	if (!result) {
+		int64_t until = send_deadline(fd), left = until - kgmp_now();
+
+		result = __kgmp_trap(KGMP_TRAP_POLL, &file, 1,
+				     until == KGMP_FOREVER ? -1 : MAX(left, 0));
+	}
+	if (result <= 0)
+		return result ?: -EINPROGRESS;
 	if (file.revents == POLLOUT)
 		return 0;
 	result = host_call(KGMP_HOST_GETSOCKOPT, fd, SOL_SOCKET, SO_ERROR, &error, sizeof(error));
@@ -76,15 +98,19 @@ static long await_connection(int fd)
 
 int connect(int fd, const struct sockaddr *address, socklen_t size)
 {
-	int64_t pause = FIRST_RETRY;
+	int64_t pause = FIRST_RETRY, until = 0;
 	long result;
 
 	while ((result = host_wait(KGMP_HOST_CONNECT, fd, address, size)) ==
 	       KGMP_HOST_BACKLOG_FULL) {
-		result = kgmp_sleep(pause);
+		int64_t left;
+
+		until = until ?: send_deadline(fd);
+		left = until - kgmp_now();
+		result = left > 0 ? kgmp_sleep(MIN(pause, left)) : -EAGAIN;
 		if (result)
 			break;
-		pause = pause < LONGEST_RETRY / 2 ? pause * 2 : LONGEST_RETRY;
+		pause = MIN(pause * 2, LONGEST_RETRY);
 	}
 	return (int)posix_result(result == KGMP_HOST_CONNECTING ? await_connection(fd) : result);
 }

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <kgmp/task.h>
 #include <kgmp/trap.h>
-#include <stdbool.h>
 #include <sys/param.h>
 #include <time.h>
 
@@ -66,23 +65,62 @@ clock_t clock(void)
 	return kgmp_now() / (KGMP_SECOND / CLOCKS_PER_SEC);
 }
 
-int clock_nanosleep(clockid_t clock, int flags, const struct timespec *request,
-		    struct timespec *left)
+/* As on Linux, a clock that exists but has no timers is not the same error as an unknown one. */
+static int check_sleep_clock(clockid_t clock)
 {
-	bool absolute = flags & TIMER_ABSTIME;
-	int64_t start = read_clock(clock), duration;
+	switch (clock) {
+	case CLOCK_MONOTONIC:
+	case CLOCK_REALTIME:
+	case CLOCK_BOOTTIME:
+	case CLOCK_TAI:
+		return 0;
+	case CLOCK_PROCESS_CPUTIME_ID:
+	case CLOCK_MONOTONIC_RAW:
+	case CLOCK_REALTIME_COARSE:
+	case CLOCK_MONOTONIC_COARSE:
+	case CLOCK_REALTIME_ALARM:
+	case CLOCK_BOOTTIME_ALARM:
+		return ENOTSUP;
+	}
+	return EINVAL;
+}
+
+static int sleep_until(clockid_t clock, int64_t when)
+{
+	return (int)-__kgmp_trap(KGMP_TRAP_SLEEP_UNTIL, clock, when);
+}
+
+/* Setting the time does not change an interval, but one on CLOCK_BOOTTIME counts a suspend. */
+static int sleep_for(clockid_t clock, int64_t duration, struct timespec *left)
+{
+	int64_t start;
 	int error;
 
-	if (start < 0 || request->tv_sec < 0 || request->tv_nsec < 0 ||
-	    request->tv_nsec >= KGMP_SECOND)
-		return EINVAL;
-	duration = from_timespec(request) - (absolute ? start : 0);
-	error = -kgmp_sleep(MAX(duration, 0));
-	if (error && left && !absolute) {
+	if (clock != CLOCK_BOOTTIME)
+		clock = CLOCK_MONOTONIC;
+	start = read_clock(clock);
+	error = sleep_until(clock, start + MIN(duration, KGMP_FOREVER - start));
+	if (error && left) {
 		duration -= read_clock(clock) - start;
 		*left = to_timespec(MAX(duration, 0));
 	}
 	return error;
+}
+
+int clock_nanosleep(clockid_t clock, int flags, const struct timespec *request,
+		    struct timespec *left)
+{
+	int error = check_sleep_clock(clock);
+
+	if (error)
+		return error;
+	if (!request)
+		return EFAULT;
+	if (request->tv_sec < 0 || request->tv_nsec < 0 || request->tv_nsec >= KGMP_SECOND)
+		return EINVAL;
+	if (flags & TIMER_ABSTIME)
+		return sleep_until(clock, from_timespec(request));
+	return sleep_for(clock, from_timespec(request), left);
 }
 
 int nanosleep(const struct timespec *request, struct timespec *left)
