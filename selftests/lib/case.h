@@ -19,7 +19,7 @@ struct test_state {
 	long expected, actual; /* of a CHECK_EQ() that failed */
 };
 
-#ifdef __KGMP__
+#if defined(__KGMP__) || defined(NATIVE_CASES)
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -33,6 +33,7 @@ struct test_state test_state;
 
 #define CHECK_EQ(actual, expected) check_equal(actual, expected, #actual)
 #define GO(...) checked(kgmp_go(__VA_ARGS__))
+#define CHILD(...) checked(kgmp_scope_go(__VA_ARGS__))
 #define MAKE(capacity) checked(kgmp_chan_make(capacity))
 
 #define peek(variable) __atomic_load_n(&(variable), __ATOMIC_SEQ_CST)

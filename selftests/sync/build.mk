@@ -2,3 +2,9 @@
 
 $(patsubst %.c,$(BUILD)/%.kgmp,$(wildcard selftests/sched/tasks/*.c selftests/sync/tasks/*.c)): \
 	selftests/lib/case.h selftests/lib/check.h
+
+SYNC_NATIVE := $(patsubst %,$(BUILD)/selftests/sync/tasks/%.native,scopes values)
+TEST_TARGETS += $(SYNC_NATIVE)
+
+$(SYNC_NATIVE): selftests/lib/case.h selftests/lib/check.h
+$(SYNC_NATIVE): private TASK_FLAGS += -fsanitize=thread -include selftests/sync/tasks/native_main.h

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // test: quick=stock,debug
-/* Channels, select, locks, and what interrupts them. The cases are in tasks/. */
+/* Channels, select, locks, scopes, and what interrupts them. The cases are in tasks/. */
 #include "cases.h"
 
 int main(void)
@@ -12,5 +12,7 @@ int main(void)
 	run_cases("descriptors", defaults);
 	run_cases("locks", defaults);
 	run_cases("interrupts", defaults);
+	run_cases("scopes", defaults);
+	run_cases("values", defaults);
 	return finish_cases();
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "chan.h"
 
@@ -10,10 +11,10 @@ TAILQ_HEAD(waiters, waiter);
 
 struct chan {
 	kgmp_chan id;
-	bool closed;
+	bool closed, sized;
 	struct waiters senders, receivers;
-	size_t capacity, first, count;
-	long values[];
+	size_t size, capacity, first, count;
+	char values[];
 };
 
 static void *chans;
@@ -31,7 +32,7 @@ void native_chan_enqueue(struct waiter *waiter, struct kgmp_case *wanted)
 
 	waiter->task = native_task;
 	waiter->wanted = wanted;
-	waiter->queue = wanted->op == KGMP_SEND ? &chan->senders : &chan->receivers;
+	waiter->queue = native_op(wanted) == KGMP_SEND ? &chan->senders : &chan->receivers;
 	TAILQ_INSERT_TAIL(waiter->queue, waiter, link);
 }
 
@@ -62,63 +63,88 @@ static struct kgmp_case *complete(struct waiter *waiter, int status)
 	return waiter->wanted;
 }
 
+/* Why @wanted cannot be done on @chan at any time, or 0. */
+static int misfit(const struct chan *chan, const struct kgmp_case *wanted)
+{
+	if (!chan)
+		return -EBADF;
+	if (wanted->op & (chan->sized ? KGMP_SELECT_PLAIN : NATIVE_SELECT_SIZED))
+		return -EINVAL;
+	return chan->sized && native_is_null(wanted->value) ? -EFAULT : 0;
+}
+
 bool native_chan_ready(const struct kgmp_case *wanted)
 {
 	struct chan *chan = find(wanted->chan);
 
-	if (!chan || chan->closed)
+	if (misfit(chan, wanted) || chan->closed)
 		return true;
-	if (wanted->op == KGMP_SEND)
+	if (native_op(wanted) == KGMP_SEND)
 		return chan->count < chan->capacity || first_waiter(&chan->receivers);
 	return chan->count || first_waiter(&chan->senders);
 }
 
-static void push(struct chan *chan, long value)
+static void *value_of(const struct chan *chan, struct kgmp_case *wanted)
 {
-	chan->values[(chan->first + chan->count++) % (chan->capacity + 1)] = value;
+	return chan->sized ? (void *)wanted->value : &wanted->value;
 }
 
-static long pop(struct chan *chan)
+static void push(struct chan *chan, struct kgmp_case *from)
 {
-	long value = chan->values[chan->first];
+	size_t slot = (chan->first + chan->count++) % (chan->capacity + 1);
 
+	memcpy(chan->values + slot * chan->size, value_of(chan, from), chan->size);
+}
+
+static void pop(struct chan *chan, struct kgmp_case *to)
+{
+	memcpy(value_of(chan, to), chan->values + chan->first * chan->size, chan->size);
 	chan->first = (chan->first + 1) % (chan->capacity + 1);
 	chan->count--;
-	return value;
+}
+
+static int fail(const struct chan *chan, struct kgmp_case *wanted, int err)
+{
+	if (native_op(wanted) == KGMP_RECV && !(chan && chan->sized))
+		wanted->value = 0;
+	return err;
 }
 
 /* Every value passes through the buffer, which has one slot to spare for that. */
 int native_chan_transfer(struct kgmp_case *wanted)
 {
 	struct chan *chan = find(wanted->chan);
+	int err = misfit(chan, wanted);
 	struct waiter *peer;
 
-	if (!chan)
-		return -EBADF;
-	if (chan->closed && (wanted->op == KGMP_SEND || !chan->count))
-		return -EPIPE;
-	if (wanted->op == KGMP_SEND) {
-		push(chan, wanted->value);
+	if (err)
+		return fail(chan, wanted, err);
+	if (chan->closed && (native_op(wanted) == KGMP_SEND || !chan->count))
+		return fail(chan, wanted, -EPIPE);
+	if (native_op(wanted) == KGMP_SEND) {
+		push(chan, wanted);
 		peer = first_waiter(&chan->receivers);
 		if (peer)
-			complete(peer, 0)->value = pop(chan);
+			pop(chan, complete(peer, 0));
 	} else {
 		peer = first_waiter(&chan->senders);
 		if (peer)
-			push(chan, complete(peer, 0)->value);
-		wanted->value = pop(chan);
+			push(chan, complete(peer, 0));
+		pop(chan, wanted);
 	}
 	return 0;
 }
 
-kgmp_chan kgmp_chan_make(unsigned int capacity)
+static kgmp_chan make(size_t size, unsigned int capacity, bool sized)
 {
-	struct chan *chan = calloc(1, sizeof(*chan) + (capacity + 1UL) * sizeof(long));
+	struct chan *chan = calloc(1, sizeof(*chan) + (capacity + 1UL) * size);
 	static kgmp_chan last_id;
 	kgmp_chan id;
 
 	if (!chan)
 		return -ENOMEM;
+	chan->sized = sized;
+	chan->size = size;
 	chan->capacity = capacity;
 	TAILQ_INIT(&chan->senders);
 	TAILQ_INIT(&chan->receivers);
@@ -131,6 +157,16 @@ kgmp_chan kgmp_chan_make(unsigned int capacity)
 	return id;
 }
 
+kgmp_chan kgmp_chan_make(unsigned int capacity)
+{
+	return make(sizeof(long), capacity, false);
+}
+
+kgmp_chan kgmp_chan_make_sized(size_t size, unsigned int capacity)
+{
+	return size && size <= KGMP_VALUE_MAX ? make(size, capacity, true) : -EINVAL;
+}
+
 static int close_chan(struct chan *chan)
 {
 	struct waiter *waiter;
@@ -141,7 +177,7 @@ static int close_chan(struct chan *chan)
 		return -EPIPE;
 	chan->closed = true;
 	while ((waiter = first_waiter(&chan->senders) ?: first_waiter(&chan->receivers)))
-		complete(waiter, -EPIPE);
+		fail(chan, complete(waiter, -EPIPE), -EPIPE);
 	return 0;
 }
 

@@ -14,6 +14,14 @@ struct waiter {
 	TAILQ_ENTRY(waiter) link;
 };
 
+/* Beside KGMP_SELECT_PLAIN in a case's op: it is for a sized channel, and fails on a plain one. */
+#define NATIVE_SELECT_SIZED (KGMP_SELECT_PLAIN << 1)
+
+static inline int native_op(const struct kgmp_case *wanted)
+{
+	return wanted->op & ~(KGMP_SELECT_PLAIN | NATIVE_SELECT_SIZED);
+}
+
 /* Whether a send or a receive would end at once, if only with an error. */
 bool native_chan_ready(const struct kgmp_case *wanted);
 /* Makes one that is ready, and gives its status. */

@@ -7,6 +7,7 @@
 #define KGMP_NATIVE_H
 
 #include <kgmp/task.h>
+#include <kgmp/trap_sync.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -22,6 +23,10 @@
  * @shielded: From both.
  * @wakeup: What it waits on while it is parked with no descriptor.
  * @chosen: The case of its select that another task has completed.
+ * @scope: The one that it is a child of, or NULL.
+ * @scope_owner: The task that opened that.
+ * @scope_cancelled: The owner has been cancelled.
+ * @children: Among the children of all scopes.
  * @calling: It is in a system call that may block, on @nr_fds descriptors in @fds.
  * @fds: See @calling.
  * @nr_fds: See @calling.
@@ -38,6 +43,12 @@ struct task {
 	bool cancelled, shielded;
 	pthread_cond_t wakeup;
 	struct kgmp_case *chosen;
+
+	struct kgmp_scope_words *scope;
+	long scope_owner;
+	bool scope_cancelled;
+
+	LIST_ENTRY(task) children;
 
 	bool calling;
 	const struct pollfd *fds;
@@ -61,6 +72,7 @@ void native_leave(void);
 /* Starts a task, and gives its id. If @finish is not NULL, the task calls it last. */
 long native_spawn(long fn, const long args[4], void (*finish)(void *context, long value),
 		  void *context);
+long native_spawn_child(struct kgmp_scope_words *scope, long fn, const long args[4]);
 void native_count_tasks(uint64_t *spawned, uint64_t *exited);
 
 /* park.c. The rest of it needs the lock. */
@@ -81,11 +93,25 @@ void native_evict(int fd);
 
 /* wait.c: KGMP_TRAP_WAIT and the traps that wake it */
 int native_wait_on(const uint32_t *word, uint32_t mask, uint32_t expected, unsigned int flags);
+/* Needs the lock. */
 long native_wake_on(const uint32_t *word, long count);
+
+/* scope.c, all of which needs the lock */
+/* Cancels a task, and the scopes that it owns. */
+void native_cancel(struct task *task);
+void native_scope_add(struct kgmp_scope_words *scope, struct task *child);
+void native_scope_cancel(struct kgmp_scope_words *scope, bool spare_late);
+void native_scope_leave(struct task *child, int error);
 
 /* Shared with the task library. */
 long __kgmp_export_send(kgmp_chan c, long value, int64_t timeout);
 long __kgmp_export_recv(kgmp_chan c, long *value, int64_t timeout);
+
+/* Only a null pointer, or one near it, is known to be bad. Any other is a sanitizer's to find. */
+static inline bool native_is_null(long address)
+{
+	return (unsigned long)address < 4096;
+}
 
 static inline int64_t native_after(int64_t duration)
 {

@@ -18,7 +18,7 @@ struct select {
 
 static bool on_chan(const struct kgmp_case *wanted)
 {
-	return (wanted->op == KGMP_SEND || wanted->op == KGMP_RECV) && wanted->chan;
+	return (native_op(wanted) == KGMP_SEND || native_op(wanted) == KGMP_RECV) && wanted->chan;
 }
 
 static int prepare(struct select *select)
@@ -32,7 +32,7 @@ static int prepare(struct select *select)
 			select->fds[i].fd = wanted->fd;
 			select->fds[i].events = wanted->op == KGMP_READABLE ? POLLIN : POLLOUT;
 			select->nr_fds = select->count;
-		} else if (wanted->op != KGMP_SEND && wanted->op != KGMP_RECV) {
+		} else if (native_op(wanted) != KGMP_SEND && native_op(wanted) != KGMP_RECV) {
 			return -EINVAL;
 		}
 	}
@@ -103,8 +103,6 @@ static int run(struct select *select, int64_t until)
 			return -ETIMEDOUT;
 		chosen = chosen ?: await(select, until);
 	}
-	if (chosen->op == KGMP_RECV && chosen->status)
-		chosen->value = 0;
 	return chosen - select->cases;
 }
 
@@ -132,17 +130,55 @@ static int transfer(struct kgmp_case *only)
 	return kgmp_select(only, 1, KGMP_FOREVER) ?: only->status;
 }
 
-int kgmp_send(kgmp_chan c, long value)
+static int try_transfer(struct kgmp_case *only)
 {
-	return transfer(&(struct kgmp_case){ .op = KGMP_SEND, .chan = c, .value = value });
+	int err;
+
+	native_lock();
+	err = native_chan_ready(only) ? native_chan_transfer(only) : -EAGAIN;
+	native_unlock();
+	return err;
 }
 
-int kgmp_recv(kgmp_chan c, long *value)
+static int receive(int (*how)(struct kgmp_case *only), kgmp_chan c, long *value)
 {
-	struct kgmp_case only = { .op = KGMP_RECV, .chan = c };
-	int err = transfer(&only);
+	struct kgmp_case only = { .op = KGMP_RECV | KGMP_SELECT_PLAIN, .chan = c };
+	int err = how(&only);
 
 	if (!err && value)
 		*value = only.value;
 	return err;
+}
+
+#define CASE(operation, c, word) \
+	(&(struct kgmp_case){ .op = (operation), .chan = (c), .value = (word) })
+
+int kgmp_send(kgmp_chan c, long value)
+{
+	return transfer(CASE(KGMP_SEND | KGMP_SELECT_PLAIN, c, value));
+}
+
+int kgmp_recv(kgmp_chan c, long *value)
+{
+	return receive(transfer, c, value);
+}
+
+int kgmp_try_send(kgmp_chan c, long value)
+{
+	return try_transfer(CASE(KGMP_SEND | KGMP_SELECT_PLAIN, c, value));
+}
+
+int kgmp_try_recv(kgmp_chan c, long *value)
+{
+	return value && native_is_null((long)value) ? -EFAULT : receive(try_transfer, c, value);
+}
+
+int kgmp_send_value(kgmp_chan c, const void *value)
+{
+	return transfer(CASE(KGMP_SEND | NATIVE_SELECT_SIZED, c, (long)value));
+}
+
+int kgmp_recv_value(kgmp_chan c, void *value)
+{
+	return transfer(CASE(KGMP_RECV | NATIVE_SELECT_SIZED, c, (long)value));
 }

@@ -30,7 +30,7 @@ int native_compare_ids(const void *a, const void *b)
 	return (*(const long *)a > *(const long *)b) - (*(const long *)a < *(const long *)b);
 }
 
-static long add_task(struct task *task)
+static long add_task(struct task *task, struct kgmp_scope_words *scope)
 {
 	static long last_id;
 	long id;
@@ -39,14 +39,18 @@ static long add_task(struct task *task)
 	*task = (struct task){ .id = ++last_id, .deadline = KGMP_FOREVER };
 	pthread_cond_init(&task->wakeup, NULL);
 	id = tsearch(task, &tasks, native_compare_ids) ? task->id : -ENOMEM;
+	if (scope)
+		native_scope_add(scope, task);
 	nr_spawned++;
 	native_unlock();
 	return id;
 }
 
-static void remove_task(struct task *task)
+static void remove_task(struct task *task, int error)
 {
 	native_lock();
+	if (task->scope)
+		native_scope_leave(task, error);
 	tdelete(task, &tasks, native_compare_ids);
 	nr_exited++;
 	native_unlock();
@@ -63,13 +67,13 @@ static void become(struct task *task)
 
 void native_enter(struct task *task)
 {
-	add_task(task);
+	add_task(task, NULL);
 	become(task);
 }
 
 void native_leave(void)
 {
-	remove_task(native_task);
+	remove_task(native_task, 0);
 	native_task = NULL;
 }
 
@@ -100,13 +104,13 @@ __attribute__((no_sanitize("undefined"))) static void *run_task(void *argument)
 	value = start->fn(start->args[0], start->args[1], start->args[2], start->args[3]);
 	if (start->finish)
 		start->finish(start->context, value);
-	native_leave();
+	remove_task(&start->task, (int)value);
+	native_task = NULL;
 	free(start);
 	return NULL;
 }
 
-long native_spawn(long fn, const long args[4], void (*finish)(void *context, long value),
-		  void *context)
+static long launch(struct start model, const long args[4], struct kgmp_scope_words *scope)
 {
 	struct start *start = malloc(sizeof(*start));
 	pthread_t thread;
@@ -114,16 +118,28 @@ long native_spawn(long fn, const long args[4], void (*finish)(void *context, lon
 
 	if (!start)
 		return -ENOMEM;
-	*start = (struct start){ .fn = (void *)fn, .finish = finish, .context = context };
+	*start = model;
 	memcpy(start->args, args, sizeof(start->args));
-	id = add_task(&start->task);
+	id = add_task(&start->task, scope);
 	if (id > 0 && !pthread_create(&thread, NULL, run_task, start)) {
 		pthread_detach(thread);
 		return id;
 	}
-	remove_task(&start->task);
+	remove_task(&start->task, 0);
 	free(start);
 	return id > 0 ? -EAGAIN : id;
+}
+
+long native_spawn(long fn, const long args[4], void (*finish)(void *context, long value),
+		  void *context)
+{
+	return launch((struct start){ .fn = (void *)fn, .finish = finish, .context = context },
+		      args, NULL);
+}
+
+long native_spawn_child(struct kgmp_scope_words *scope, long fn, const long args[4])
+{
+	return launch((struct start){ .fn = (void *)fn }, args, scope);
 }
 
 long __kgmp_spawn(void (*fn)(void), long a0, long a1, long a2, long a3)
@@ -144,6 +160,12 @@ int kgmp_maxprocs(void)
 void kgmp_yield(void)
 {
 	sched_yield();
+}
+
+/* A thread's nice value is no stand-in: without privilege, it could never be lowered again. */
+int kgmp_set_priority(int priority)
+{
+	return priority < KGMP_LOW || priority > KGMP_HIGH ? -EINVAL : 0;
 }
 
 int64_t kgmp_now(void)
@@ -178,11 +200,8 @@ int kgmp_cancel(long task)
 
 	native_lock();
 	found = tfind(&task, &tasks, native_compare_ids);
-	if (found) {
-		(*found)->cancelled = true;
-		if (!(*found)->shielded)
-			native_wake(*found);
-	}
+	if (found)
+		native_cancel(*found);
 	native_unlock();
 	return found ? 0 : -ESRCH;
 }
@@ -191,7 +210,9 @@ int64_t kgmp_set_deadline(int64_t when)
 {
 	int64_t previous = native_task->deadline;
 
+	native_lock();
 	native_task->deadline = when;
+	native_unlock();
 	return previous;
 }
 

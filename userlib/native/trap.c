@@ -49,6 +49,33 @@ static long host_call(uint32_t call, const long *args)
 	return -ENOSYS;
 }
 
+/* A host's thread may take a lock too. */
+long __kgmp_self(void)
+{
+	return native_task ? native_task->id : 0;
+}
+
+static long wake(long word, long count)
+{
+	native_lock();
+	count = native_wake_on((uint32_t *)word, count);
+	native_unlock();
+	return count;
+}
+
+static bool is_scope(long address)
+{
+	return !native_is_null(address) && address % sizeof(struct kgmp_scope_words) == 0;
+}
+
+static long cancel_scope(long scope, long flags)
+{
+	native_lock();
+	native_scope_cancel((void *)scope, flags & KGMP_SCOPE_SPARE_LATE);
+	native_unlock();
+	return 0;
+}
+
 /* Arguments that the caller left out are garbage here too, and go unused. */
 __attribute__((no_sanitize("address"))) long __kgmp_trap_call(void *value, long nr, ...)
 {
@@ -65,9 +92,14 @@ __attribute__((no_sanitize("address"))) long __kgmp_trap_call(void *value, long 
 	case KGMP_TRAP_WAIT:
 		return native_wait_on((uint32_t *)args[0], args[1], args[2], args[4]);
 	case KGMP_TRAP_WAKE_ONE:
-		return native_wake_on((uint32_t *)args[0], 1);
+		return wake(args[0], 1);
 	case KGMP_TRAP_WAKE_ALL:
-		return native_wake_on((uint32_t *)args[0], INT64_MAX);
+		return wake(args[0], INT64_MAX);
+	case KGMP_TRAP_SCOPE_SPAWN:
+		return is_scope(args[5]) ? native_spawn_child((void *)args[5], args[0], args + 1) :
+					   -EFAULT;
+	case KGMP_TRAP_SCOPE_CANCEL:
+		return is_scope(args[0]) ? cancel_scope(args[0], args[1]) : -EFAULT;
 	case KGMP_TRAP_HOST:
 		return host_call(args[0], args + 1);
 	case KGMP_TRAP_INTERRUPTED:

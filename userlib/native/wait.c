@@ -35,6 +35,8 @@ int native_wait_on(const uint32_t *word, uint32_t mask, uint32_t expected, unsig
 	bool shielded = native_task->shielded;
 	int err;
 
+	if (native_is_null((long)word))
+		return -EFAULT;
 	native_lock();
 	native_task->shielded |= !(flags & KGMP_WAIT_INTERRUPTIBLE);
 	err = native_interrupted();
@@ -51,7 +53,6 @@ long native_wake_on(const uint32_t *word, long count)
 	struct sleeper *sleeper;
 	long woken = 0;
 
-	native_lock();
 	TAILQ_FOREACH(sleeper, &sleepers, link) {
 		if (woken == count)
 			break;
@@ -61,6 +62,5 @@ long native_wake_on(const uint32_t *word, long count)
 		native_wake(sleeper->task);
 		woken++;
 	}
-	native_unlock();
 	return woken;
 }

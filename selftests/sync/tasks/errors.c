@@ -139,15 +139,61 @@ static void the_limit_on_tasks(void)
 	}
 }
 
+static void a_spawn_that_fails_leaves_its_scope_usable(void)
+{
+	struct kgmp_scope scope = {};
+	kgmp_chan gate = MAKE(0);
+
+	for (int i = 1; i < SMALL_TASKS; i++)
+		CHILD(&scope, kgmp_recv, gate, NULL);
+	CHECK_EQ(kgmp_scope_go(&scope, kgmp_interrupted), -EAGAIN);
+	CHECK_EQ(kgmp_send(gate, 0), 0);
+	settle();
+	CHILD(&scope, kgmp_interrupted);
+	for (int i = 2; i < SMALL_TASKS; i++)
+		CHECK_EQ(kgmp_send(gate, 0), 0);
+	CHECK_EQ(kgmp_scope_wait(&scope), 0);
+	kgmp_chan_free(gate);
+}
+
+static void large_values_count_against_the_limit_on_capacity(void)
+{
+	CHECK_EQ(kgmp_chan_free(checked(kgmp_chan_make_sized(64, SMALL_CAPACITY))), 0);
+	CHECK_EQ(kgmp_chan_make_sized(1, SMALL_CAPACITY + 1), -EINVAL);
+	CHECK_EQ(kgmp_chan_free(checked(kgmp_chan_make_sized(65, SMALL_CAPACITY / 2))), 0);
+	CHECK_EQ(kgmp_chan_make_sized(65, SMALL_CAPACITY / 2 + 1), -EINVAL);
+}
+
+static void a_value_must_lie_wholly_in_the_arena(void)
+{
+	kgmp_chan c = checked(kgmp_chan_make_sized(2, 1));
+	char value[2] = "a", *end;
+
+	/* Stacks may have got the pages after these, so look for the first that is not there. */
+	end = (char *)__kgmp_trap(KGMP_TRAP_MEMORY, 1);
+	do {
+		end += 4096;
+	} while (!kgmp_send_value(c, end) && !kgmp_recv_value(c, value));
+	CHECK_EQ(kgmp_send_value(c, end - 1), -EFAULT);
+	CHECK_EQ(kgmp_send_value(c, end - 2), 0);
+	CHECK_EQ(kgmp_recv_value(c, end - 1), -EFAULT);
+	CHECK_EQ(kgmp_recv_value(c, value + (1L << 32)), -EFAULT);
+	CHECK_EQ(kgmp_recv_value(c, value), 0);
+	kgmp_chan_free(c);
+}
+
 const struct test_case cases[] = {
 	CASE(a_made_up_handle_is_refused),
 	CASE(a_stale_handle_never_names_a_later_channel),
 	CASE(a_closed_channel_refuses_a_send_and_a_close),
 	CASE(a_bad_select_does_none_of_its_cases),
+	CASE(a_value_must_lie_wholly_in_the_arena),
 	CASE(a_bad_wait_on_an_address_is_refused),
 	CASE(the_limit_on_select_cases),
 	CASE(the_limit_on_capacity),
+	CASE(large_values_count_against_the_limit_on_capacity),
 	CASE(the_limit_on_channels),
 	CASE(the_limit_on_tasks, .maxprocs = 1),
+	CASE(a_spawn_that_fails_leaves_its_scope_usable, .maxprocs = 1),
 	{},
 };

@@ -2,6 +2,7 @@
 /* What libkgmp runs, as a task, for each of the host's channel calls. */
 #include <errno.h>
 #include <kgmp/task.h>
+#include <kgmp/trap_sync.h>
 
 long __kgmp_export_chan_make(unsigned int capacity)
 {
@@ -21,7 +22,7 @@ long __kgmp_export_chan_free(kgmp_chan c)
 /* A select has the timeout that a send or a receive lacks. It would skip channel 0. */
 static long transfer(int op, kgmp_chan c, long *value, int64_t timeout)
 {
-	struct kgmp_case only = { .op = op, .chan = c, .value = *value };
+	struct kgmp_case only = { .op = op | KGMP_SELECT_PLAIN, .chan = c, .value = *value };
 	int err = c > 0 ? kgmp_select(&only, 1, timeout > 0 ? timeout : 0) : -EBADF;
 
 	*value = only.value;

@@ -6,7 +6,7 @@
  */
 #include "atomic.h"
 
-#include <kgmp/trap.h>
+#include <kgmp/task.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -123,50 +123,43 @@ uint64_t __kgmp_atomic_update_float(void *object, size_t size, long op, uint64_t
 	return old.bits;
 }
 
-/* The holder may have been preempted on this very P, so a waiter yields. */
-static uint32_t *lock(const void *object)
+static struct kgmp_mutex *lock(const void *object)
 {
-	static uint32_t locks[LOCKS];
-	uint32_t *held = &locks[(uintptr_t)object / 16 % LOCKS];
+	static struct kgmp_mutex locks[LOCKS];
+	struct kgmp_mutex *held = &locks[(uintptr_t)object / 16 % LOCKS];
 
-	while (__atomic_exchange_n(held, 1, __ATOMIC_SEQ_CST))
-		__kgmp_trap(KGMP_TRAP_YIELD);
+	kgmp_lock(held);
 	return held;
-}
-
-static void unlock(uint32_t *held)
-{
-	__atomic_store_n(held, 0, __ATOMIC_SEQ_CST);
 }
 
 uint128_t __kgmp_atomic_update_16(uint128_t *object, long op, uint128_t operand)
 {
-	uint32_t *held = lock(object);
+	struct kgmp_mutex *held = lock(object);
 	uint128_t old = *object;
 
 	*object = apply(op, old, operand);
-	unlock(held);
+	kgmp_unlock(held);
 	return old;
 }
 
 uint128_t __kgmp_atomic_compare_exchange_16(uint128_t *object, uint128_t expected,
 					    uint128_t desired)
 {
-	uint32_t *held = lock(object);
+	struct kgmp_mutex *held = lock(object);
 	uint128_t old = *object;
 
 	if (old == expected)
 		*object = desired;
-	unlock(held);
+	kgmp_unlock(held);
 	return old;
 }
 
 uint128_t __kgmp_atomic_load_16(const uint128_t *object)
 {
-	uint32_t *held = lock(object);
+	struct kgmp_mutex *held = lock(object);
 	uint128_t value = *object;
 
-	unlock(held);
+	kgmp_unlock(held);
 	return value;
 }
 
@@ -181,23 +174,23 @@ _Bool any_is_lock_free(size_t size, const void *object) __asm__("__atomic_is_loc
 
 void any_load(size_t size, const void *object, void *value)
 {
-	uint32_t *held = lock(object);
+	struct kgmp_mutex *held = lock(object);
 
 	memcpy(value, object, size);
-	unlock(held);
+	kgmp_unlock(held);
 }
 
 void any_store(size_t size, void *object, const void *value)
 {
-	uint32_t *held = lock(object);
+	struct kgmp_mutex *held = lock(object);
 
 	memcpy(object, value, size);
-	unlock(held);
+	kgmp_unlock(held);
 }
 
 void any_exchange(size_t size, void *object, const void *value, void *old)
 {
-	uint32_t *held = lock(object);
+	struct kgmp_mutex *held = lock(object);
 
 	/* A byte at a time, since @value and @old may be the same. */
 	for (size_t i = 0; i < size; i++) {
@@ -206,17 +199,17 @@ void any_exchange(size_t size, void *object, const void *value, void *old)
 		((char *)object)[i] = ((const char *)value)[i];
 		((char *)old)[i] = byte;
 	}
-	unlock(held);
+	kgmp_unlock(held);
 }
 
 _Bool any_compare_exchange(size_t size, void *object, void *expected, const void *desired,
 			   int success __attribute__((unused)), int failure __attribute__((unused)))
 {
-	uint32_t *held = lock(object);
+	struct kgmp_mutex *held = lock(object);
 	_Bool same = !memcmp(object, expected, size);
 
 	memcpy(same ? object : expected, same ? desired : object, size);
-	unlock(held);
+	kgmp_unlock(held);
 	return same;
 }
 

@@ -36,6 +36,11 @@ int64_t kgmp_now(void)
 	return __kgmp_trap(KGMP_TRAP_CLOCK, CLOCK_MONOTONIC);
 }
 
+int kgmp_set_priority(int priority)
+{
+	return (int)__kgmp_trap(KGMP_TRAP_PRIORITY, priority);
+}
+
 int kgmp_cancel(long task)
 {
 	return (int)__kgmp_trap(KGMP_TRAP_CANCEL, task);

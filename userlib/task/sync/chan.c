@@ -47,6 +47,31 @@ int kgmp_recv(kgmp_chan c, long *value)
 	return err;
 }
 
+int kgmp_try_send(kgmp_chan c, long value)
+{
+	return (int)__kgmp_trap(KGMP_TRAP_TRY_SEND, c, value);
+}
+
+int kgmp_try_recv(kgmp_chan c, long *value)
+{
+	return (int)__kgmp_trap(KGMP_TRAP_TRY_RECV, c, value);
+}
+
+kgmp_chan kgmp_chan_make_sized(size_t size, unsigned int capacity)
+{
+	return __kgmp_trap(KGMP_TRAP_CHAN_MAKE_SIZED, size, capacity);
+}
+
+int kgmp_send_value(kgmp_chan c, const void *value)
+{
+	return (int)__kgmp_trap(KGMP_TRAP_SEND_VALUE, c, value);
+}
+
+int kgmp_recv_value(kgmp_chan c, void *value)
+{
+	return (int)__kgmp_trap(KGMP_TRAP_RECV_VALUE, c, value);
+}
+
 int kgmp_select(struct kgmp_case *cases, int n, int64_t timeout)
 {
 	return (int)__kgmp_trap(KGMP_TRAP_SELECT, cases, n, timeout);

@@ -9,9 +9,17 @@
  */
 #include "word.h"
 
-#define LOCKED 1U
-#define CONTENDED 2U /* the next unlock must wake a waiter */
-#define HEIR 4U
+/* The state is a lock word, with two more bits. */
+#define HELD_BY (KGMP_LOCK_HELD | KGMP_LOCK_HOLDER)
+#define CONTENDED (1U << 30) /* the next unlock must wake a waiter */
+#define HEIR (1U << 31)
+
+/* In mutex->granted. The heir and the unlock each try to put theirs in, and the first decides. */
+enum {
+	UNDECIDED,
+	GRANTED,
+	RENOUNCED
+};
 
 /* About what a trap costs. A holder that is running on another P is often done by then. */
 #define SPINS 24
@@ -22,7 +30,7 @@ int kgmp_trylock(struct kgmp_mutex *mutex)
 {
 	uint32_t state = 0;
 
-	return replace(&mutex->state, &state, LOCKED) ? 0 : -EBUSY;
+	return replace(&mutex->state, &state, held_by_self()) ? 0 : -EBUSY;
 }
 
 static bool spin(struct kgmp_mutex *mutex)
@@ -39,64 +47,93 @@ static bool spin(struct kgmp_mutex *mutex)
 	return false;
 }
 
-static void inherit(struct kgmp_mutex *mutex)
+static int inherit(struct kgmp_mutex *mutex, unsigned int flags)
 {
-	while (!exchange(&mutex->granted, 0))
-		wait_while(&mutex->granted, ~0U, 0, KGMP_WAIT_MUTEX, 0);
-	fetch_sub(&mutex->state, HEIR);
+	while (load(&mutex->granted) == UNDECIDED) {
+		int err = wait_for_holder(&mutex->state, &mutex->granted, ~0U, UNDECIDED,
+					  KGMP_WAIT_MUTEX, flags);
+
+		if (err && err != -EAGAIN &&
+		    replace(&mutex->granted, &(uint32_t){ UNDECIDED }, RENOUNCED))
+			return err;
+	}
+	exchange(&mutex->granted, UNDECIDED);
+	fetch_add(&mutex->state, held_by_self() - (load(&mutex->state) & HELD_BY) - HEIR);
+	return 0;
 }
 
-static __attribute__((noinline)) void lock_contended(struct kgmp_mutex *mutex)
+static __attribute__((noinline)) int lock_contended(struct kgmp_mutex *mutex, unsigned int flags)
 {
 	unsigned int misses = 0;
 
 	if (spin(mutex))
-		return;
+		return 0;
 	for (;;) {
 		bool passed_over = misses >= MISSES_MAX;
 		uint32_t state = load(&mutex->state);
 		/* A task that was woken cannot tell whether others wait, so it says that they do. */
-		uint32_t next = state | LOCKED | CONTENDED | (state && passed_over ? HEIR : 0);
+		uint32_t next = (state ?: held_by_self()) | CONTENDED |
+				(state && passed_over ? HEIR : 0);
+		int err;
 
 		if (!replace(&mutex->state, &state, next))
 			continue;
 		if (!state)
-			return;
+			return 0;
 		if (next & ~state & HEIR)
-			break;
-		if (wait_while(&mutex->state, CONTENDED, CONTENDED, KGMP_WAIT_MUTEX,
-			       passed_over ? KGMP_WAIT_AT_FRONT : 0))
-			misses++;
-		else
-			misses = MISSES_MAX;
+			return inherit(mutex, flags);
+		err = wait_for_holder(&mutex->state, &mutex->state, CONTENDED, CONTENDED,
+				      KGMP_WAIT_MUTEX,
+				      flags | (passed_over ? KGMP_WAIT_AT_FRONT : 0));
+		if (err && err != -EAGAIN)
+			return err;
+		misses = err ? misses + 1 : MISSES_MAX;
 	}
-	inherit(mutex);
 }
 
 void kgmp_lock(struct kgmp_mutex *mutex)
 {
 	if (__builtin_expect(kgmp_trylock(mutex), 0))
-		lock_contended(mutex);
+		lock_contended(mutex, 0);
 }
 
-static __attribute__((noinline)) void unlock_contended(struct kgmp_mutex *mutex, uint32_t state)
+int kgmp_lock_interruptible(struct kgmp_mutex *mutex)
 {
+	return kgmp_trylock(mutex) ? lock_contended(mutex, KGMP_WAIT_INTERRUPTIBLE) : 0;
+}
+
+/* False if the heir has been interrupted, and has left its title for the unlock to clear. */
+static bool grant(struct kgmp_mutex *mutex)
+{
+	if (replace(&mutex->granted, &(uint32_t){ UNDECIDED }, GRANTED)) {
+		wake_one(&mutex->granted);
+		return true;
+	}
+	exchange(&mutex->granted, UNDECIDED);
+	fetch_sub(&mutex->state, HEIR);
+	return false;
+}
+
+/* For a mutex that has waiters, or that another task has locked. */
+static __attribute__((noinline)) void unlock_slowly(struct kgmp_mutex *mutex)
+{
+	uint32_t state;
+
 	do {
-		if (!(state & LOCKED))
+		state = load(&mutex->state);
+		if (!(state & KGMP_LOCK_HELD))
 			kgmp_panic("unlock of an unlocked mutex");
-		if (state & HEIR) {
-			exchange(&mutex->granted, 1);
-			wake_one(&mutex->granted);
+		if (state & HEIR && grant(mutex))
 			return;
-		}
-	} while (!replace(&mutex->state, &state, 0));
-	wake_one(&mutex->state);
+	} while (state & HEIR || !replace(&mutex->state, &state, 0));
+	if (state & CONTENDED)
+		wake_one(&mutex->state);
 }
 
 void kgmp_unlock(struct kgmp_mutex *mutex)
 {
-	uint32_t state = LOCKED;
+	uint32_t state = held_by_self();
 
 	if (__builtin_expect(!replace(&mutex->state, &state, 0), 0))
-		unlock_contended(mutex, state);
+		unlock_slowly(mutex);
 }

@@ -2,25 +2,24 @@
 /* Running a function once. */
 #include "word.h"
 
-enum {
-	FRESH,
-	RUNNING,
-	AWAITED,
-	DONE
-};
+/* While the function runs, the state is a lock word. */
+#define FRESH 0U
+#define AWAITED (1U << 30)
+#define DONE (1U << 31)
 
 void kgmp_once(struct kgmp_once *once, void (*fn)(void *arg), void *arg)
 {
 	uint32_t state = load(&once->state);
 
-	if (state == FRESH && replace(&once->state, &state, RUNNING)) {
+	if (state == FRESH && replace(&once->state, &state, held_by_self())) {
 		fn(arg);
-		if (exchange(&once->state, DONE) == AWAITED)
+		if (exchange(&once->state, DONE) & AWAITED)
 			wake_all(&once->state);
 		return;
 	}
-	if (state == RUNNING)
-		replace(&once->state, &state, AWAITED);
+	if (state == DONE)
+		return;
+	replace(&once->state, &state, state | AWAITED);
 	while (load(&once->state) != DONE)
-		wait_while(&once->state, ~0U, AWAITED, KGMP_WAIT_ONCE, 0);
+		wait_for_holder(&once->state, &once->state, AWAITED, AWAITED, KGMP_WAIT_ONCE, 0);
 }

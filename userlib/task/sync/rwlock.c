@@ -6,12 +6,13 @@
  * ones to leave. Its unlock makes the queued readers holders, all at once, and flips the phase to
  * tell them. The phase cannot flip back unseen: the next writer has to wait for them.
  *
- * The writer waits on the low half of the state, and readers on the high half.
+ * The writer waits on the low half of the state, and readers on the high half. Once the writer has
+ * the lock there are no readers to count, and the low half is a lock word.
  */
 #include "word.h"
 
 #define READER 1ULL
-#define READERS 0x7fffffffULL
+#define READERS ((uint64_t)KGMP_LOCK_HOLDER)
 #define WRITER (1ULL << 31)
 #define PHASE (1ULL << 32)
 #define QUEUED_SHIFT 33
@@ -26,15 +27,15 @@ void kgmp_read_lock(struct kgmp_rwlock *lock)
 	if (!(state & WRITER))
 		return;
 	while (!((load(&lock->state) ^ state) & PHASE))
-		wait_while(high_half(&lock->state), PHASE >> 32, (state & PHASE) >> 32,
-			   KGMP_WAIT_RWLOCK, 0);
+		wait_for_holder(low_half(&lock->state), high_half(&lock->state), PHASE >> 32,
+				(state & PHASE) >> 32, KGMP_WAIT_RWLOCK, 0);
 }
 
 void kgmp_read_unlock(struct kgmp_rwlock *lock)
 {
 	uint64_t state = fetch_sub(&lock->state, READER);
 
-	if (!(state & READERS))
+	if (!(state & READERS) || state & KGMP_LOCK_HELD)
 		kgmp_panic("read unlock of a read-write lock that no reader holds");
 	if ((state & (WRITER | READERS)) == (WRITER | READER))
 		wake_one(low_half(&lock->state));
@@ -50,6 +51,7 @@ void kgmp_write_lock(struct kgmp_rwlock *lock)
 	fetch_add(&lock->state, WRITER - READER);
 	while ((readers = load(&lock->state) & READERS))
 		wait_while(low_half(&lock->state), READERS, readers, KGMP_WAIT_RWLOCK, 0);
+	fetch_add(&lock->state, held_by_self());
 	kgmp_unlock(&lock->writers);
 }
 
@@ -58,7 +60,7 @@ void kgmp_write_unlock(struct kgmp_rwlock *lock)
 	uint64_t state = load(&lock->state);
 
 	do {
-		if ((state & (WRITER | READERS)) != WRITER)
+		if (!(state & KGMP_LOCK_HELD))
 			kgmp_panic("write unlock of a read-write lock that no writer holds");
 	} while (!replace(&lock->state, &state, (~state & PHASE) | state >> QUEUED_SHIFT));
 	if (state >> QUEUED_SHIFT)

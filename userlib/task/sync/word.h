@@ -29,15 +29,32 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the low half comes fi
 #define low_half(state) ((uint32_t *)(state))
 #define high_half(state) ((uint32_t *)(state) + 1)
 
+/* What a lock word holds while the calling task has the lock. */
+static inline uint32_t held_by_self(void)
+{
+	return KGMP_LOCK_HELD | ((uint32_t)__kgmp_self() & KGMP_LOCK_HOLDER);
+}
+
+static inline int wait_result(long result)
+{
+	if (result == -EFAULT)
+		kgmp_panic("a lock is misaligned, or outside the memory of tasks");
+	return (int)result;
+}
+
 /* Waits if (*@word & @mask) == @value. Returns 0 if woken, -EAGAIN, or an interruption. */
 static inline int wait_while(uint32_t *word, uint32_t mask, uint32_t value,
 			     enum kgmp_wait_reason reason, unsigned int flags)
 {
-	int err = (int)__kgmp_trap(KGMP_TRAP_WAIT, word, mask, value, reason, flags);
+	return wait_result(__kgmp_trap(KGMP_TRAP_WAIT, word, mask, value, reason, flags));
+}
 
-	if (err == -EFAULT)
-		kgmp_panic("a lock is misaligned, or outside the memory of tasks");
-	return err;
+/* The same, for a task that needs the holder of the lock word at @lock to go on. */
+static inline int wait_for_holder(uint32_t *lock, uint32_t *word, uint32_t mask, uint32_t value,
+				  enum kgmp_wait_reason reason, unsigned int flags)
+{
+	return wait_result(__kgmp_trap(KGMP_TRAP_WAIT, word, mask, value, reason,
+				       flags | KGMP_WAIT_FOR_LOCK, lock));
 }
 
 static inline void wake_one(uint32_t *word)

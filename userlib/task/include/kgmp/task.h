@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Tasks, channels and locks. Times are nanoseconds, and errors are negative errno values.
+ * Tasks, scopes, channels and locks. Times are nanoseconds, and errors are negative errno values.
  *
  * A call marked "interruptible" gives -ECANCELED once its task is cancelled, and -ETIMEDOUT once
  * the task's deadline has passed. It has then done nothing.
@@ -9,6 +9,7 @@
 #define KGMP_TASK_H
 
 #include <kgmp/go.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifndef KGMP_SECOND
@@ -23,7 +24,7 @@
  * four integers or pointers, checked as in a call. Gives the task's id, -EAGAIN at the limit on
  * tasks, or -ENOMEM.
  */
-#define kgmp_go(...) __KGMP_GO(__VA_ARGS__)
+#define kgmp_go(...) __KGMP_GO(__KGMP_SPAWN_ALONE, 0, __VA_ARGS__)
 
 long kgmp_self(void);
 int kgmp_maxprocs(void);
@@ -35,7 +36,16 @@ int64_t kgmp_now(void);
 /* Ends the runtime, with a stack trace. */
 _Noreturn void kgmp_panic(const char *why);
 
-/* Interrupts a task, for the rest of its life. -ESRCH if it has ended. */
+enum {
+	KGMP_LOW = -1,
+	KGMP_NORMAL,
+	KGMP_HIGH
+};
+
+/* The caller's, within its runtime. The tasks that it starts from now on inherit it. 0 or -EINVAL. */
+int kgmp_set_priority(int priority);
+
+/* Interrupts a task for the rest of its life, and cancels its scopes. -ESRCH if it has ended. */
 int kgmp_cancel(long task);
 /* Interrupts the caller from @when on, by kgmp_now(), or KGMP_FOREVER. Returns the previous one. */
 int64_t kgmp_set_deadline(int64_t when);
@@ -44,15 +54,47 @@ int kgmp_shield(int on);
 /* 0, -ECANCELED or -ETIMEDOUT: for loops that make no interruptible call. */
 int kgmp_interrupted(void);
 
-/* Carries one long at a time: a number or a pointer. A handle that was freed gives -EBADF. */
+/*
+ * Tasks that end together. It is ready to use when all zero, and its fields are the library's. The
+ * task that gives it a child when it has none owns it, and a cancel of that task cancels it.
+ */
+struct kgmp_scope {
+	uint64_t state;
+	uint32_t waiters, reserved;
+};
+
+/*
+ * long kgmp_scope_go(scope, fn, ...): as kgmp_go(), for a child that inherits the caller's cancel
+ * and deadline. fn returns an int: 0, or an error, which cancels the scope.
+ */
+#define kgmp_scope_go(scope, ...) __KGMP_GO(__KGMP_SPAWN_CHILD, scope, __VA_ARGS__)
+/* Cancels its children, their own scopes, and the children that it gets until the next wait. */
+void kgmp_scope_cancel(struct kgmp_scope *scope);
+/*
+ * Returns once every child has, with the first error or 0, and leaves @scope as new. An
+ * interruption does not end the wait, but cancels the scope.
+ */
+int kgmp_scope_wait(struct kgmp_scope *scope);
+
+/* A handle that was freed gives -EBADF, and one of the wrong kind for a call -EINVAL. */
 typedef long kgmp_chan;
 
-/* With a @capacity of 0, each send waits for its receive. */
+/* Carries longs: numbers or pointers. With a @capacity of 0, each send waits for its receive. */
 kgmp_chan kgmp_chan_make(unsigned int capacity);
 /* Interruptible. -EPIPE once @c is closed. */
 int kgmp_send(kgmp_chan c, long value);
 /* Interruptible. -EPIPE once @c is closed and drained. @value may be NULL. */
 int kgmp_recv(kgmp_chan c, long *value);
+/* These give -EAGAIN where the two above would wait, and are never interrupted. */
+int kgmp_try_send(kgmp_chan c, long value);
+int kgmp_try_recv(kgmp_chan c, long *value);
+
+/* Carries copies of values of @size bytes, from 1 byte to 1 MiB. */
+kgmp_chan kgmp_chan_make_sized(size_t size, unsigned int capacity);
+/* As kgmp_send() and kgmp_recv(), for such a channel. -EFAULT for a bad pointer. */
+int kgmp_send_value(kgmp_chan c, const void *value);
+int kgmp_recv_value(kgmp_chan c, void *value);
+
 /* -EPIPE if @c is closed already. */
 int kgmp_chan_close(kgmp_chan c);
 /* Closes @c if it is open, and drops the values in it. */
@@ -72,8 +114,8 @@ enum {
  * @op: KGMP_SEND or KGMP_RECV on @chan; KGMP_READABLE or KGMP_WRITABLE on @fd.
  * @fd: A negative one disables the case.
  * @chan: 0 disables the case.
- * @value: What to send, or what was received.
- * @status: Set in the chosen case alone: 0, -EPIPE or -EBADF.
+ * @value: What to send, or what was received. For a sized channel, the address of that.
+ * @status: Set in the chosen case alone: 0, -EPIPE, -EBADF or -EFAULT.
  */
 struct kgmp_case {
 	int op, fd;
@@ -96,6 +138,8 @@ struct kgmp_mutex {
 
 /* Never interrupted, and never starves. Any task may unlock. */
 void kgmp_lock(struct kgmp_mutex *mutex);
+/* Interruptible, unless the mutex is free. */
+int kgmp_lock_interruptible(struct kgmp_mutex *mutex);
 /* 0, or -EBUSY. */
 int kgmp_trylock(struct kgmp_mutex *mutex);
 void kgmp_unlock(struct kgmp_mutex *mutex);
