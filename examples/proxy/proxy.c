@@ -20,7 +20,6 @@
 
 struct connection {
 	_Atomic int64_t active_at;
-	struct kgmp_waitgroup pumps;
 };
 
 static const char *target;
@@ -34,7 +33,7 @@ static bool is_alive(struct connection *connection, long count)
 
 	if (count > 0)
 		connection->active_at = now;
-	else if (errno != ETIMEDOUT || !kgmp_interrupted())
+	else if (errno != ETIMEDOUT || kgmp_interrupted() != -ETIMEDOUT)
 		return false;
 	/* The other direction may have been busy meanwhile. */
 	kgmp_set_deadline(connection->active_at + idle_limit);
@@ -58,32 +57,31 @@ static bool copy(struct connection *connection, int from, int to, char *buffer)
 	return true;
 }
 
-static void pump(struct connection *connection, int from, int to)
+/* An error cancels the scope, and so ends the other direction too. */
+static int pump(struct connection *connection, int from, int to)
 {
 	char *buffer = malloc(BUFFER_SIZE);
+	bool complete;
 
 	kgmp_set_deadline(connection->active_at + idle_limit);
-	if (buffer && copy(connection, from, to, buffer)) {
-		shutdown(to, SHUT_WR);
-	} else {
-		/* This ends the other direction too. */
-		shutdown(from, SHUT_RDWR);
-		shutdown(to, SHUT_RDWR);
-	}
+	complete = buffer && copy(connection, from, to, buffer);
 	free(buffer);
-	kgmp_wg_done(&connection->pumps);
+	if (!complete)
+		return -ECONNABORTED;
+	shutdown(to, SHUT_WR);
+	return 0;
 }
 
+/* The pumps use this function's locals, so it must not return before they have. */
 static void relay(int client, int server)
 {
 	struct connection connection = { .active_at = kgmp_now() };
+	struct kgmp_scope pumps = {};
 
-	kgmp_wg_add(&connection.pumps, 2);
-	if (kgmp_go(pump, &connection, server, client) < 0)
-		return;
-	pump(&connection, client, server);
-	kgmp_set_deadline(KGMP_FOREVER);
-	kgmp_wg_wait(&connection.pumps);
+	if (kgmp_scope_go(&pumps, pump, &connection, server, client) < 0 ||
+	    kgmp_scope_go(&pumps, pump, &connection, client, server) < 0)
+		kgmp_scope_cancel(&pumps);
+	kgmp_scope_wait(&pumps);
 }
 
 static void serve(int client)

@@ -19,7 +19,7 @@ listens() {
 
 # For each waiting group of a dump: its size, its reason, and its innermost line in FILE.
 waits() {
-	awk -v file="$1" '/^task / { size = $3 == "and" ? $4 + 1 : 1; sub(/.*\[/, ""); sub(/[],].*/, "")
+	awk -v file="$1" '/^task / { size = $3 == "and" ? $4 + 1 : 1; sub(/.*\[/, ""); sub(/( 0x| held |[],]).*/, "")
 			why = /^runn/ ? "" : $0; line = "nowhere"; group++ }
 		/^    / && line == "nowhere" && index($3, file) == 1 { line = $3 }
 		why { lines[group] = size " " why " " line }
@@ -55,6 +55,7 @@ read $(line_of 'read(from' "$proxy_source")
 write $(line_of 'write(to' "$proxy_source")
 accept $(line_of 'accept(listener' "$proxy_source")
 chan recv $(line_of 'kgmp_recv(signals' "$proxy_source")
+scope $(line_of 'kgmp_scope_wait(' "$proxy_source")
 host call nowhere
 END
 kgmp run "$KGMP_BUILD/examples/echo.kgmp" 127.0.0.1:7001 &
