@@ -12,11 +12,13 @@ TASK_SOURCES += $(BENCH_TASKS)
 TEST_TARGETS += $(if $(call is_chosen,bench),$(BENCH_TARGETS))
 
 $(BENCH)/%: private SRC_FLAGS += -Iselftests/bench/lib -isystem $(BENCH)/packaged
-$(BENCH)/%: private TASK_FLAGS += -isystem $(BENCH)/packaged
+$(BENCH)/%: private TASK_FLAGS += -Iselftests/bench/lib -isystem $(BENCH)/packaged
 $(BENCH_PROGRAMS): private LDLIBS += $(LIBKGMP_LDLIBS) -pthread
 $(BENCH)/programs/uring_%: private LDLIBS += -luring
 $(BENCH_PROGRAMS): %: %.o $(call objects,$(wildcard selftests/bench/lib/*.c)) $(BUILD)/libkgmp.a
 	$(link)
+
+$(BENCH_TASKS:%.c=$(BUILD)/%.kgmp): $(wildcard selftests/bench/lib/*.h)
 
 # In a directory of their own: tasks must not see the rest of /usr/include.
 $(BENCH)/packaged:
@@ -32,7 +34,7 @@ $(BENCH)/programs/native: $(BENCH_CODE:=.o)
 
 bench-programs: $$(TARGETS) $(BENCH_TARGETS)
 
-bench: ## Compare kgmp with its peers [MODE=wall,icount,here] [CASES="a b"] [RUNS=5] [SHRINK=10]
+bench: ## Compare kgmp with its peers [MODE=wall,icount,...] [CASES="a b"] [RUNS=5] [SHRINK=10]
 	$(Q)selftests/bench/run $(if $(MODE),--mode $(MODE)) $(if $(RUNS),--runs $(RUNS)) \
 		$(if $(SHRINK),--shrink $(SHRINK)) $(CASES)
 

@@ -11,7 +11,8 @@
 results=$scratch/wall.json
 page=$scratch/performance.md
 # One for each program and kind of contestant: the others take long to set up at any size.
-cases=(chain pingpong roundtrip kernel-even echo-64 kv httpd timers-busy code-hash procs idle)
+cases=(chain pingpong roundtrip kernel-even echo-64 kv httpd timers-busy code-hash procs idle
+	udp busy-echo-1)
 
 driver() {
 	/usr/bin/python3 -B selftests/bench/driver "$@"
@@ -35,17 +36,24 @@ refuses_wrong_result() {
 		measure --build "$scratch/build" --json "$scratch/wrong.json" yield
 }
 
+runs_on_both_schedulers() {
+	measure --build "$KGMP_BUILD" --json "$scratch/both.json" open-tmpfs >"$scratch/table" || return
+	equal "shared private" "$(awk -F '"' '$2 == "scheduler" { print $4 }' "$scratch/both.json" | xargs)" &&
+		equal 1 "$(grep -c '^| open.*s | *[0-9.]*x |.*s | *[0-9.]*x |' "$scratch/table")"
+}
+
 rewrites_page() {
 	cp docs/performance.md "$page" && driver page "$page" "$scratch" || return
-	equal $(($(grep -c '"case"' "$results") + 2)) \
-		"$(sed -n '/^### Wall time/,/^<!--/p' "$page" | grep -c '^|')" &&
+	equal "$(grep -c '"case"' "$results")" \
+		"$(sed -n '/^### Wall time/,/^<!--/p' "$page" | grep -v '^| \(Case \|--\)' | grep -c '^|')" &&
 		equal "$(tail -n 3 docs/performance.md)" "$(tail -n 3 "$page")" &&
 		contains "$(<"$scratch/performance/ratios.svg")" "round trip / io_uring"
 }
 
 check "every contestant gives the right result" measure --build "$KGMP_BUILD" --json "$results" \
-	"${cases[@]}"
+	--without private "${cases[@]}"
 check "the JSON has every case" has_every_case
+check "a case runs on both kinds of scheduler" runs_on_both_schedulers
 check "a wrong result fails the run" refuses_wrong_result
 check "the page gets a row for each result, and a chart" rewrites_page
 finish

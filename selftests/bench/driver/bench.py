@@ -15,6 +15,7 @@ from pathlib import Path
 
 Reading = dict[str, int]
 Command = list[str | int | Path]
+Process = subprocess.Popen[str]
 
 
 class Failure(Exception):
@@ -25,25 +26,25 @@ class Failure(Exception):
 class Bench:
     build: Path
     module: Path  # the directory that kgmp.ko was built in
+    kernel: Path  # the root under which the kernel has its lib/modules
     scratch: Path
     scheduler: str = "shared"  # or "private"
 
     def path(self, name: str) -> Path:
         return self.build / "selftests/bench" / name
 
-    def start(self, command: Command, stdout: int) -> "subprocess.Popen[str]":
+    def start(self, command: Command, stdout: int) -> Process:
         words = [str(word) for word in command]
         return subprocess.Popen(words, cwd=self.scratch, stdin=subprocess.PIPE, stdout=stdout, text=True)
 
     @contextmanager
-    def hold(self, command: Command) -> Iterator[tuple[Reading, int]]:
-        """Gives a program's reading and its pid, and lets it end only afterwards."""
+    def hold(self, command: Command) -> Iterator[tuple[Reading, Process]]:
+        """Gives a program's first reading and its process, and lets it end only afterwards."""
         with self.start(command, subprocess.PIPE) as process:
-            assert process.stdout
-            pairs = [pair.split("=") for pair in process.stdout.readline().split()]
-            if pairs:
-                yield {name: int(value) for name, value in pairs}, process.pid
-        if process.returncode or not pairs:
+            reading = next_reading(process)
+            if reading:
+                yield reading, process
+        if process.returncode or not reading:
             raise Failure(f"{Path(str(command[0])).name} ended with status {process.returncode}")
 
     def read(self, command: Command) -> Reading:
@@ -64,14 +65,21 @@ class Bench:
                 server.terminate()
 
 
+def next_reading(process: Process) -> Reading:
+    assert process.stdout
+    pairs = (pair.split("=") for pair in process.stdout.readline().split())
+    return {name: int(value) for name, value in pairs}
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
 
 
 def is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+    """Makes no connection, which a proxy would pass on."""
+    unconnected = f":{port:04X} 00000000:0000 "
+    return any(unconnected in Path("/proc/net", table).read_text() for table in ("tcp", "udp"))
 
 
 def make_png(side: int) -> bytes:

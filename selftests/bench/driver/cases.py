@@ -3,16 +3,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bench import Reading
 from entries import (
-    Entry, example, go, go_echo, in_kernel, loaded, memory_taken, native, nginx, probed, program,
-    redis, submit, task, timed, wakeups, with_procs,
+    Entry, Program, busy_goroutines, busy_tasks, example, example_proxy, go, go_echo, in_kernel, loaded, memory_taken,
+    native, native_dial, native_proxy, nginx, paced, probed, program, proxied, redis, submit, task, task_udp_echo,
+    timed, wakeups, with_procs,
 )
 
-TIME_MODES = ("wall", "here")
-CODE_TARGET = 1 / 1.6
+SHARED, PRIVATE, BOTH = ("shared",), ("private",), ("shared", "private")
+CODE_TARGET = 0.5
 SCALE_TARGET = 1 / 1.3
+MILLISECOND = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -20,19 +23,26 @@ class Contestant:
     name: str
     entry: Entry
     target: float | None = None  # the least that its figure may be, in multiples of the first's
+    time_target: float | None = None  # replaces that for the cost, where it is measured in time
 
 
 @dataclass(frozen=True)
 class Metric:
     title: str  # follows the case's
     unit: str  # "time" stands for nanoseconds or instructions, by mode
-    of: Callable[[Reading, int], float]
+    of: Callable[[Reading, int], float]  # given the operations that were done
+    judged: bool = True  # by the case's targets and limit
+    compared: bool = True  # in a ratio
 
 
 COST = Metric("", "time", lambda reading, n: reading["ns"] / n)
 P99 = Metric(", p99", "time", lambda reading, _: reading["figure"])
 BYTES = Metric("", "bytes", lambda reading, n: reading["bytes"] / n)
 COUNT = Metric("", "count", lambda reading, _: reading["figure"])
+SLOWDOWN = Metric(": cost over idle", "factor", lambda reading, n: reading["ns"] / n / reading["idle"], compared=False)
+LOSS = Metric(": busy tasks lose", "percent", lambda reading, _: reading["lost"] / 1e4, False, False)
+CALLS = Metric(": system calls", "rate", lambda reading, n: reading["calls"] / n, False, False)
+SWITCHES = Metric(": switches", "rate", lambda reading, n: reading["switches"] / n, False, False)
 
 
 def sum_below(n: int) -> int:
@@ -48,8 +58,16 @@ class Case:
     metrics: tuple[Metric, ...] = (COST,)
     checksum: Callable[[int], int] | None = sum_below  # None: the contestants must agree
     limit: float | None = None  # the most that the first's figure may be
-    modes: tuple[str, ...] = ("wall", "icount", "here")
+    modes: tuple[str, ...] = ("wall", "icount", "here")  # by their base
     grows: bool = True  # in the modes that measure time
+    schedulers: tuple[str, ...] = BOTH  # that the first contestant runs on
+    judged_on: tuple[str, ...] = BOTH
+    crosses: bool = False  # whether the modes about system calls run it
+    on_ext4: bool = False
+
+
+def is_named(case: Case, name: str) -> bool:
+    return f"{case.name}-".startswith(f"{name}-")
 
 
 def against_go(name: str, title: str, n: int, target: float, width: int = 1) -> Case:
@@ -58,31 +76,71 @@ def against_go(name: str, title: str, n: int, target: float, width: int = 1) -> 
 
 
 def pingpong() -> Case:
-    case = against_go("pingpong", "Channel round trip", 10_000, 2)
+    case = against_go("pingpong", "Channel round trip", 10_000, 5)
     case.contestants.append(Contestant("threads", timed(program("threads"))))
     return case
 
 
 def jobs(name: str, title: str, n: int, target: float, batch: int) -> Case:
     peer = Contestant("io_uring", timed(program("uring_nop", batch)), target)
-    return Case(name, title, n, [Contestant("kgmp", timed(submit(batch))), peer])
+    return Case(name, title, n, [Contestant("kgmp", timed(submit(batch))), peer], crosses=batch == 1)
 
 
 def kernel(load: str) -> Case:
     own, peer = (in_kernel(load == "skewed", workqueue) for workqueue in (False, True))
     contestants = [Contestant("kgmp", own), Contestant("workqueue", peer, 1)]
-    return Case(f"kernel-{load}", f"Kernel-side task, {load} load", 20_000, contestants, checksum=None)
+    return Case(f"kernel-{load}", f"Kernel-side task, {load} load", 20_000, contestants, checksum=None,
+                schedulers=SHARED)
 
 
 def echo(connections: int, n: int) -> Case:
-    servers = [
-        ("kgmp", example("echo"), None),
-        ("Go", go_echo, 1.25),
-        ("epoll", program("epoll_echo"), 1),
-        ("io_uring", program("uring_echo"), 1),
+    load = partial(loaded, protocol="echo", connections=connections)
+    return Case(f"echo-{connections}", f"Echo, {connections:,} connections", n, [
+        Contestant("kgmp", load(example("echo"))),
+        Contestant("Go", load(go_echo), 1.25),
+        Contestant("epoll", load(program("epoll_echo")), 1, time_target=1.1),
+        Contestant("io_uring", load(program("uring_echo")), 1, time_target=1.1),
+    ], (COST, P99), crosses=connections == 64)
+
+
+def served(name: str, title: str, n: int, own: Program, peer: tuple[str, Program, float], protocol: str = "") -> Case:
+    load = partial(loaded, protocol=protocol or name, connections=64)
+    peer_name, peer_server, target = peer
+    return Case(name, title, n, [Contestant("kgmp", load(own)), Contestant(peer_name, load(peer_server), target)],
+                crosses=True)
+
+
+def file_calls(name: str, title: str, n: int, function: str, target: float) -> Case:
+    own, peer = timed(task("calls", function)), timed(native(function))
+    return Case(name, title, n, [Contestant("kgmp", own), Contestant("native", peer, target)], crosses=True)
+
+
+def opening(file_system: str) -> Case:
+    case = file_calls(f"open-{file_system}", f"open, fstat, read, close on {file_system}", 1_000, "open_and_read", 0.6)
+    return replace(case, judged_on=PRIVATE, on_ext4=file_system == "ext4", crosses=file_system == "ext4")
+
+
+def beside_busy(work: str, title: str, n: int, busy: int, metric: Metric = COST, target: float | None = None) -> Case:
+    entry = paced if work == "echo" else timed
+    contestants = [
+        Contestant("kgmp", entry(busy_tasks(work, busy))),
+        Contestant("Go", entry(busy_goroutines(work, busy)), target),
     ]
-    contestants = [Contestant(name, loaded(server, "echo", connections), target) for name, server, target in servers]
-    return Case(f"echo-{connections}", f"Echo, {connections:,} connections", n, contestants, (COST, P99))
+    return Case(f"busy-{work}-{busy}", f"{title} beside {busy}", n, contestants, (metric, LOSS) if busy else (metric,),
+                grows=False)
+
+
+def latency_beside_busy(work: str, title: str, busy: int) -> Case:
+    return replace(beside_busy(work, title, 2_000, busy, P99, target=10 if busy else None), limit=MILLISECOND)
+
+
+def dial_beside_busy(busy: int) -> Case:
+    return replace(beside_busy("dial", "Dial", 500, busy), limit=2 * MILLISECOND if busy == 4 else None)
+
+
+def append_beside_busy(busy: int) -> Case:
+    case = replace(beside_busy("append", "Append", 40_000, busy), on_ext4=True)
+    return replace(case, metrics=(replace(COST, judged=False), SLOWDOWN, LOSS), limit=4) if busy else case
 
 
 def timers(name: str, title: str, function: str, n: int, width: int) -> Case:
@@ -92,56 +150,90 @@ def timers(name: str, title: str, function: str, n: int, width: int) -> Case:
 
 def code(name: str, title: str, n: int, image: str = "code") -> Case:
     contestants = [Contestant("kgmp", timed(task(image, name))), Contestant("clang", timed(native(name)))]
-    return Case(f"code-{name}", f"Task code: {title}", n, contestants, checksum=None)
+    return Case(f"code-{name}", f"Task code: {title}", n, contestants, checksum=None, schedulers=SHARED)
+
+
+def libc(name: str, title: str, n: int, function: str, target: float | None = None, peer: str = "glibc") -> Case:
+    contestants = [
+        Contestant("kgmp", timed(task("calls", function))), Contestant(peer, timed(native(function)), target),
+    ]
+    return Case(name, title, n, contestants, checksum=None, schedulers=SHARED)
 
 
 def scale(what: str, n: int, fewer: int, entry: Callable[[int], Entry]) -> Case:
     contestants = [Contestant("kgmp", entry(10 * fewer)), Contestant(f"kgmp, {fewer:,}", entry(fewer), SCALE_TARGET)]
-    return Case(f"scale-{what}", f"Ten times the {what}: {10 * fewer:,}", n, contestants)
+    return Case(f"scale-{what}", f"Ten times the {what}: {10 * fewer:,}", n, contestants, schedulers=SHARED)
 
 
-CASES = [
-    against_go("chain", "Spawn, run, exit: a chain", 50_000, 3),
-    replace(against_go("tree", "Spawn, run, exit: a million-leaf tree", 1_000_000, 3), grows=False),
-    against_go("yield", "Yield", 100_000, 3, width=8),
+SCHEDULING = [
+    against_go("chain", "Spawn, run, exit: a chain", 50_000, 5),
+    replace(against_go("tree", "Spawn, run, exit: a million-leaf tree", 1_000_000, 5), grows=False, schedulers=SHARED),
+    against_go("yield", "Yield", 100_000, 5, width=8),
     pingpong(),
-    against_go("buffered", "Buffered producer and consumer", 100_000, 1),
+    against_go("buffered", "Buffered producer and consumer", 100_000, 2.5),
     against_go("select4", "Select of four", 20_000, 1),
     against_go("mutex", "Contended mutex", 200_000, 1, width=8),
     jobs("batch", "Host's jobs, in batches of 128", 25_600, 1.5, 128),
     jobs("roundtrip", "One job's round trip", 1_500, 1, 1),
     kernel("even"),
     kernel("skewed"),
-    echo(64, 2_000),
-    echo(1000, 4_000),
-    Case("kv", "kv, SET and GET", 2_000, [
-        Contestant("kgmp", loaded(example("kv"), "kv", 64)),
-        Contestant("Redis", loaded(redis, "kv", 64), 1),
-    ]),
-    Case("httpd", "httpd, a 1 KiB file", 2_000, [
-        Contestant("kgmp", loaded(example("httpd", "www"), "http", 64)),
-        Contestant("nginx", loaded(nginx, "http", 64), 1),
-    ]),
-    Case("open", "open, fstat, read, close", 1_000, [
-        Contestant("kgmp", timed(task("calls", "open_and_read"))),
-        Contestant("native", timed(native("open_and_read"))),
-    ]),
     timers("timers-idle", "Timer lateness, idle", "lateness", 800, 4),
     timers("timers-busy", "Timer lateness, every P busy", "hogged", 1_000, 50),
-    # Bytes are the same in every mode, and an emulator takes minutes over Go's.
-    Case("memory", "Memory of a parked task, at a million", 1_000_000, [
-        Contestant("kgmp", probed(memory_taken, task("waits", "park"))),
-        Contestant("Go", probed(memory_taken, go("park"))),
-    ], (BYTES,), limit=1024, modes=("icount", "here"), grows=False),
+]
+
+INPUT_AND_OUTPUT = [
+    echo(64, 2_000),
+    echo(1000, 4_000),
+    served("churn", "Connect, echo once, close", 1_000, example("echo"), ("epoll", program("epoll_echo"), 1)),
+    served("udp", "UDP echo", 2_000, task_udp_echo, ("native", program("udp_echo"), 1)),
+    served("kv", "kv, SET and GET", 2_000, example("kv"), ("Redis", redis, 1.1)),
+    replace(served("pipelined", "kv, 16 commands at once", 1_000, example("kv"), ("Redis", redis, 1.1)), crosses=False),
+    served("httpd", "httpd, a 1 KiB file", 2_000, example("httpd", "www"), ("nginx", nginx, 1), "http"),
+    Case("proxy", "Bulk proxy, 64 KiB", 500, [
+        Contestant("kgmp", proxied(example_proxy)),
+        Contestant("copying", proxied(partial(native_proxy, "copy"))),
+        Contestant("splice", proxied(partial(native_proxy, "splice")), 1.25),
+    ], crosses=True),
+    Case("dial", "Dial, accept, close", 500, [
+        Contestant("kgmp", timed(busy_tasks("dial", 0))),
+        Contestant("native", timed(native_dial), 0.8),
+    ], crosses=True),
+    replace(file_calls("pread", "Cached pread of 1 KiB on ext4", 10_000, "read_cached", 1), on_ext4=True),
+    opening("tmpfs"),
+    opening("ext4"),
+]
+
+BUSY_PER_P = 0, 1, 4, 16
+BESIDE_BUSY = [
+    *(latency_beside_busy("echo", "Echo", busy) for busy in BUSY_PER_P),
+    *(latency_beside_busy("timers", "Timer lateness", busy) for busy in BUSY_PER_P),
+    *map(dial_beside_busy, BUSY_PER_P),
+    *map(append_beside_busy, BUSY_PER_P),
+]
+
+COMPUTING = [
     code("fib", "fib", 50),
     code("sort", "sort", 30),
     code("json", "jsmn", 30),
     code("hash", "xxHash", 600),
     code("png", "PNG", 10, image="png"),
+    libc("libc-malloc", "malloc and free", 50_000, "allocate"),
+    libc("libc-snprintf", "snprintf", 5_000, "format"),
+    libc("libc-memcpy", "memcpy of 64 KiB", 500, "copy", 0.8),
+    libc("libc-memchr", "memchr of 64 KiB", 500, "search"),
+    libc("float", "Floating point", 50_000, "integrate", peer="clang"),
+]
+
+SIZE = [
+    # Bytes are the same in every mode, and an emulator takes minutes over Go's.
+    Case("memory", "Memory of a parked task, at a million", 1_000_000, [
+        Contestant("kgmp", probed(memory_taken, task("waits", "park"))),
+        Contestant("Go", probed(memory_taken, go("park"))),
+    ], (BYTES,), limit=640, modes=("icount", "here"), grows=False, schedulers=SHARED),
     Case("procs", "CPU-bound tasks on 2 Ps", 300, [
         Contestant("kgmp", with_procs(2, task("sched", "crunch", 20))),
         Contestant("kgmp, 1 P", with_procs(1, task("sched", "crunch", 20)), 1.8),
-    ], checksum=lambda n: n * 6765, modes=TIME_MODES),
+    ], checksum=lambda n: n * 6765, modes=("wall", "here"), schedulers=SHARED),
     scale("tasks", 300_000, 1_000, lambda width: timed(task("sched", "yield", width))),
     scale("timers", 10_000, 5_000, lambda width: timed(task("waits", "timeouts", width))),
     scale("connections", 3_000, 100, lambda width: loaded(example("echo"), "echo", width)),
@@ -149,3 +241,12 @@ CASES = [
         Contestant("kgmp", probed(wakeups, task("waits", "park"))),
     ], (COUNT,), limit=0, grows=False),
 ]
+
+GROUPS = {
+    "Scheduling": SCHEDULING,
+    "Sockets and files": INPUT_AND_OUTPUT,
+    "Beside 0, 1, 4 and 16 busy tasks for each P": BESIDE_BUSY,
+    "Computing": COMPUTING,
+    "Memory and scale": SIZE,
+}
+CASES = [case for cases in GROUPS.values() for case in cases]

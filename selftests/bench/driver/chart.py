@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from html import escape
 
 from measure import Row
+from table import label, ratio_text, scheduler_of
 
-LABELS, PANEL, TOP, PITCH = 340, 330, 62, 17
+LABELS, PANEL, TOP, PITCH = 340, 380, 62, 17
 OCTAVE, OCTAVES = 40, 3  # pixels for a factor of two, and how many fit on each side
 COLORS = {True: "#1b7f5c", False: "#c8401e", None: "#8a8f98"}
 LEGEND = {True: "target met", False: "target missed", None: "no target on the ratio"}
@@ -21,20 +22,16 @@ def box(left: float, top: float, width: float, height: float, color: str) -> str
     return f'<rect x="{left:.1f}" y="{top:.1f}" width="{width:.1f}" height="{height:.1f}" fill="{color}"/>'
 
 
-def label(row: Row) -> str:
-    return row["title"] + (f" / {row['peer']['name']}" if "peer" in row else "")
-
-
 def offset(ratio: float) -> float:
     return OCTAVE * max(-OCTAVES, min(OCTAVES, math.log2(ratio)))
 
 
 def bar(row: Row, middle: float, top: float) -> Iterator[str]:
-    end = offset(row["ratio"])
-    yield box(middle + min(end, 0), top + 3, abs(end), PITCH - 6, COLORS[row.get("met")])
+    end, place = offset(row["ratio"]), scheduler_of(row) == "private"
+    yield box(middle + min(end, 0), top + 2 + 7 * place, abs(end), 6, COLORS[row.get("met")])
     if "target" in row:
         yield box(middle + offset(row["target"]) - 1, top + 1, 2, PITCH - 2, "#000")
-    yield text(middle + OCTAVE * OCTAVES + 42, top + 12, f"{row['ratio']:.2f}", "end")
+    yield text(middle + OCTAVE * OCTAVES + 52 + 52 * place, top + 12, ratio_text(row), "end")
 
 
 def panel(title: str, rows: list[Row], labels: list[str], middle: float) -> Iterator[str]:
@@ -64,6 +61,7 @@ def draw(panels: dict[str, list[Row]]) -> str:
         'font-family="sans-serif" font-size="11">',
         box(0, 0, width, bottom + 36, "#fff"),
         text(width / 2, 16, "The peer's cost over kgmp's: to the right of 1x, kgmp is ahead"),
+        text(LABELS - 4, TOP - 6, "Upper bar and first figure: shared. Lower and second: private.", "end"),
         *(text(LABELS - 4, TOP + PITCH * place + 12, words, "end") for place, words in enumerate(labels)),
         *legend(bottom + 14),
     ]

@@ -13,13 +13,16 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
-from bench import Bench, Command, Reading, free_port
+from bench import Bench, Command, Failure, Reading, free_port, next_reading
+from machine import numbers_after
 
 Trial = Callable[[int], Reading]
 Entry = Callable[[Bench], AbstractContextManager[Trial]]
 Program = Callable[[Bench, int], Command]  # given n; or, for a server, its port
 
 MAXPROCS = Path("/sys/module/kgmp/parameters/maxprocs")
+BUSY_LIMIT_MS = 1000  # a case beside busy tasks stops then, however few operations it has done
+PACED_CONNECTIONS = 8
 IDLE_SECONDS = 1
 SETTLE_SECONDS = 2  # by then sysmon has retired the spare Ms that earlier cases left
 
@@ -46,10 +49,36 @@ def program(name: str, *after: int) -> Program:
     return lambda bench, n: [bench.path(f"programs/{name}"), n, *after]
 
 
+def kgmp_run(bench: Bench, image: Path) -> Command:
+    return [bench.build / "kgmp", "run", *(["--private"] if bench.scheduler == "private" else []), image]
+
+
 def example(name: str, *after: str) -> Program:
-    return lambda bench, port: [
-        bench.build / "kgmp", "run", bench.build / f"examples/{name}.kgmp", f"127.0.0.1:{port}", *after,
-    ]
+    return lambda bench, port: [*kgmp_run(bench, bench.build / f"examples/{name}.kgmp"), f"127.0.0.1:{port}", *after]
+
+
+def task_udp_echo(bench: Bench, port: int) -> Command:
+    return [*kgmp_run(bench, bench.path("tasks/udp_echo.kgmp")), port]
+
+
+def native_dial(bench: Bench, n: int) -> Command:
+    return [bench.path("programs/dial"), n, free_port()]
+
+
+def busy_tasks(work: str, busy: int) -> Program:
+    return lambda bench, n: [*kgmp_run(bench, bench.path("tasks/busy.kgmp")), work, n, busy, BUSY_LIMIT_MS]
+
+
+def busy_goroutines(work: str, busy: int) -> Program:
+    return lambda bench, n: [bench.path("peers/go"), "busy", work, n, busy, BUSY_LIMIT_MS]
+
+
+def example_proxy(target: int) -> Program:
+    return example("proxy", f"127.0.0.1:{target}")
+
+
+def native_proxy(method: str, target: int) -> Program:
+    return lambda bench, port: [bench.path("programs/proxy"), method, port, target]
 
 
 def go_echo(bench: Bench, port: int) -> Command:
@@ -80,6 +109,32 @@ def loaded(server: Program, protocol: str, connections: int) -> Entry:
     return entry
 
 
+def proxied(proxy: Callable[[int], Program]) -> Entry:
+    """`proxy` is given the port of its target."""
+    @contextmanager
+    def entry(bench: Bench) -> Iterator[Trial]:
+        port, target = free_port(), free_port()
+        with bench.serve(proxy(target)(bench, port), port):
+            yield lambda n: bench.read([bench.path("programs/bulk"), port, target, n])
+
+    return entry
+
+
+def paced(server: Program) -> Entry:
+    """The server prints its port, and once the client has gone, what its busy tasks lost."""
+    def trial(bench: Bench, n: int) -> Reading:
+        with bench.hold(server(bench, PACED_CONNECTIONS)) as (greeting, process):
+            try:
+                client = bench.read([bench.path("programs/paced"), greeting["port"], n, PACED_CONNECTIONS,
+                                     BUSY_LIMIT_MS])
+            except Failure:
+                process.kill()
+                raise
+            return next_reading(process) | client
+
+    return lambda bench: nullcontext(lambda n: trial(bench, n))
+
+
 def probed(probe: Callable[[Bench, Command], Reading], what: Program) -> Entry:
     return lambda bench: nullcontext(lambda n: probe(bench, what(bench, n)))
 
@@ -106,11 +161,6 @@ def in_kernel(skewed: bool, workqueue: bool) -> Entry:
         return reading
 
     return lambda bench: nullcontext(lambda n: trial(bench, n))
-
-
-def numbers_after(path: Path, *labels: str) -> Iterator[int]:
-    lines = (line.split() for line in path.read_text().splitlines())
-    return (int(words[1]) for words in lines if words and words[0] in labels)
 
 
 def available_bytes() -> int:
@@ -152,7 +202,7 @@ def wakeups(bench: Bench, command: Command) -> Reading:
     """Switches of the module's and the owner's threads, plus the module's timers that are due."""
     with bench.hold(command) as (reading, owner):
         time.sleep(SETTLE_SECONDS)
-        before = count_switches(owner)
+        before = count_switches(owner.pid)
         timers = count_timers_due()
         time.sleep(IDLE_SECONDS)
-        return reading | {"figure": abs(count_switches(owner) - before) + timers}
+        return reading | {"figure": abs(count_switches(owner.pid) - before) + timers}

@@ -26,11 +26,7 @@ var cases = map[string]func(n, width int) int{
 }
 
 func number(text string) int {
-	value, err := strconv.Atoi(text)
-	if err != nil {
-		log.Fatal(err)
-	}
-	return value
+	return must(strconv.Atoi(text))
 }
 
 // What a case measured, if not its own duration.
@@ -40,8 +36,13 @@ func main() {
 	if len(os.Args) == 3 && os.Args[1] == "echo" {
 		log.Fatal(serveEcho(os.Args[2]))
 	}
+	if len(os.Args) == 6 && os.Args[1] == "busy" && busyCases[os.Args[2]] != nil {
+		busyPerP, limit = number(os.Args[4]), time.Duration(number(os.Args[5]))*time.Millisecond
+		busyCases[os.Args[2]](number(os.Args[3]))
+		return
+	}
 	if len(os.Args) != 4 || cases[os.Args[1]] == nil {
-		log.Fatal("usage: peer CASE N WIDTH | peer echo ADDRESS")
+		log.Fatal("usage: peer CASE N WIDTH | peer echo ADDRESS | peer busy CASE N BUSY_PER_P LIMIT_MS")
 	}
 	run, n, width := cases[os.Args[1]], number(os.Args[2]), number(os.Args[3])
 

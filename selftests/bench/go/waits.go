@@ -15,13 +15,22 @@ func scatter(i int, over time.Duration) time.Duration {
 	return time.Duration(uint64(i) * 0x9e3779b97f4a7c15 % uint64(over))
 }
 
+func sleepLateness(i int) time.Duration {
+	duration := time.Millisecond + scatter(i, time.Millisecond)
+	due := time.Now().Add(duration)
+	time.Sleep(duration)
+	return time.Since(due)
+}
+
+func percentile99(samples []time.Duration) time.Duration {
+	sort.Slice(samples, func(a, b int) bool { return samples[a] < samples[b] })
+	return samples[len(samples)*99/100]
+}
+
 func sleeper(late []time.Duration, first, stride int) {
 	sum := 0
 	for i := first; i < len(late); i += stride {
-		duration := time.Millisecond + scatter(i, time.Millisecond)
-		due := time.Now().Add(duration)
-		time.Sleep(duration)
-		if late[i] = time.Since(due); late[i] >= 0 {
+		if late[i] = sleepLateness(i); late[i] >= 0 {
 			sum += i
 		}
 	}
@@ -35,8 +44,7 @@ func lateness(n, width int) int {
 		go sleeper(late, i, width)
 	}
 	sum := collect()
-	sort.Slice(late, func(a, b int) bool { return late[a] < late[b] })
-	figure = late[n*99/100]
+	figure = percentile99(late)
 	return sum
 }
 

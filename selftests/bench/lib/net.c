@@ -28,20 +28,21 @@ static void enable(int fd, int level, int option)
 	must_posix(setsockopt(fd, level, option, &on, sizeof(on)), "setsockopt");
 }
 
-static int make_socket(struct sockaddr_in *address, int port)
+static int make_socket(struct sockaddr_in *address, int type, int port)
 {
-	int fd = (int)must_posix(socket(AF_INET, SOCK_STREAM, 0), "socket");
+	int fd = (int)must_posix(socket(AF_INET, type, 0), "socket");
 
 	*address = (struct sockaddr_in){ .sin_family = AF_INET, .sin_port = htons(port) };
 	address->sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-	enable(fd, IPPROTO_TCP, TCP_NODELAY);
+	if (type == SOCK_STREAM)
+		enable(fd, IPPROTO_TCP, TCP_NODELAY);
 	return fd;
 }
 
 int listen_on(int port)
 {
 	struct sockaddr_in address;
-	int fd = make_socket(&address, port);
+	int fd = make_socket(&address, SOCK_STREAM, port);
 
 	enable(fd, SOL_SOCKET, SO_REUSEPORT);
 	must_posix(bind(fd, (struct sockaddr *)&address, sizeof(address)), "bind");
@@ -49,13 +50,23 @@ int listen_on(int port)
 	return fd;
 }
 
-int connect_to(int port)
+static int connect_as(int type, int port)
 {
 	struct sockaddr_in address;
-	int fd = make_socket(&address, port);
+	int fd = make_socket(&address, type, port);
 
 	must_posix(connect(fd, (struct sockaddr *)&address, sizeof(address)), "connect");
 	return fd;
+}
+
+int connect_to(int port)
+{
+	return connect_as(SOCK_STREAM, port);
+}
+
+int connect_udp(int port)
+{
+	return connect_as(SOCK_DGRAM, port);
 }
 
 void watch_input(int epoll, int fd, unsigned long cookie)

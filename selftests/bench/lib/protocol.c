@@ -7,6 +7,7 @@
 #define ECHO_SIZE 64
 #define DIGITS 16
 #define KEYS_PER_CONNECTION 100
+#define PIPELINE 16
 /* The driver's page is this many of this byte. */
 #define PAGE_SIZE 1024
 #define PAGE_BYTE 'k'
@@ -55,28 +56,55 @@ static size_t put_bulk(char *to, long value)
 	return BULK_SIZE;
 }
 
-/* Sets a key in one turn and gets it in the next. */
-static size_t ask_kv(struct exchange *exchange)
+/* An even command sets a key, and the next one gets it. */
+static size_t put_command(char *to, long connection, long number)
 {
-	long pair = exchange->turn / 2;
-	bool is_get = exchange->turn % 2;
-	char *end = exchange->request;
+	long pair = number / 2;
+	bool is_get = number % 2;
+	char *end = to;
 
 	end += put_text(end, is_get ? "*2\r\n$3\r\nGET\r\n" : "*3\r\n$3\r\nSET\r\n");
-	end += put_bulk(end,
-			exchange->connection * KEYS_PER_CONNECTION + pair % KEYS_PER_CONNECTION);
+	end += put_bulk(end, connection * KEYS_PER_CONNECTION + pair % KEYS_PER_CONNECTION);
 	if (!is_get)
 		end += put_bulk(end, pair);
-	return end - exchange->request;
+	return end - to;
+}
+
+static size_t put_answer(char *to, long number)
+{
+	return number % 2 ? put_bulk(to, number / 2) : put_text(to, "+OK\r\n");
+}
+
+static size_t ask_kv(struct exchange *exchange)
+{
+	return put_command(exchange->request, exchange->connection, exchange->turn);
 }
 
 static bool is_kv_answered(const struct exchange *exchange)
 {
 	char expected[sizeof(BULK)];
 
-	if (exchange->turn % 2)
-		return has_arrived(exchange, expected, put_bulk(expected, exchange->turn / 2));
-	return has_arrived(exchange, expected, put_text(expected, "+OK\r\n"));
+	return has_arrived(exchange, expected, put_answer(expected, exchange->turn));
+}
+
+static size_t ask_pipelined(struct exchange *exchange)
+{
+	size_t size = 0;
+
+	for (long i = 0; i < PIPELINE; i++)
+		size += put_command(exchange->request + size, exchange->connection,
+				    exchange->turn * PIPELINE + i);
+	return size;
+}
+
+static bool is_pipeline_answered(const struct exchange *exchange)
+{
+	char expected[PIPELINE * sizeof(BULK)];
+	size_t size = 0;
+
+	for (long i = 0; i < PIPELINE; i++)
+		size += put_answer(expected + size, exchange->turn * PIPELINE + i);
+	return has_arrived(exchange, expected, size);
 }
 
 static size_t ask_http(struct exchange *exchange)
@@ -108,9 +136,12 @@ static bool is_page_served(const struct exchange *exchange)
 const struct protocol *find_protocol(const char *name)
 {
 	static const struct protocol protocols[] = {
-		{ "echo", ask_echo, is_echoed },
-		{ "kv", ask_kv, is_kv_answered },
-		{ "http", ask_http, is_page_served },
+		{ "echo", TCP, ask_echo, is_echoed },
+		{ "churn", TCP_FOR_ONE_REQUEST, ask_echo, is_echoed },
+		{ "udp", UDP, ask_echo, is_echoed },
+		{ "kv", TCP, ask_kv, is_kv_answered },
+		{ "pipelined", TCP, ask_pipelined, is_pipeline_answered },
+		{ "http", TCP, ask_http, is_page_served },
 	};
 
 	for (size_t i = 0; i < sizeof(protocols) / sizeof(*protocols); i++) {

@@ -10,12 +10,19 @@ struct exchange {
 	long connection;
 	long turn; /* exchanges before this one, on its connection */
 	size_t received;
-	char request[128];
+	char request[1024];
 	char reply[2048];
+};
+
+enum transport {
+	TCP,
+	TCP_FOR_ONE_REQUEST,
+	UDP
 };
 
 struct protocol {
 	const char *name;
+	enum transport transport;
 	/* Fills in the request, and returns its size. */
 	size_t (*ask)(struct exchange *exchange);
 	/* Whether the reply is whole. Exits if it is wrong. */

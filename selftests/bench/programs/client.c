@@ -9,8 +9,10 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "bench.h"
+#include "latency.h"
 #include "net.h"
 #include "protocol.h"
 
@@ -35,6 +37,18 @@ static struct connection *connections;
 static struct driver drivers[CPU_SETSIZE];
 static long nr_connections, nr_drivers, nr_requests;
 static int64_t *latencies;
+static int port;
+
+static void open_connection(struct driver *driver, struct connection *connection)
+{
+	/* Ends in a reset, which leaves nothing in TIME_WAIT to slow the next run. */
+	struct linger abrupt = { .l_onoff = 1 };
+	int fd = protocol->transport == UDP ? connect_udp(port) : connect_to(port);
+
+	must_posix(setsockopt(fd, SOL_SOCKET, SO_LINGER, &abrupt, sizeof(abrupt)), "linger");
+	connection->fd = fd;
+	watch_input(driver->epoll, fd, connection - connections);
+}
 
 static void ask(struct driver *driver, struct connection *connection, int64_t time)
 {
@@ -47,6 +61,10 @@ static void ask(struct driver *driver, struct connection *connection, int64_t ti
 	driver->next += nr_drivers;
 	driver->waiting++;
 	exchange->received = 0;
+	if (protocol->transport == TCP_FOR_ONE_REQUEST) {
+		close(connection->fd);
+		open_connection(driver, connection);
+	}
 	must_posix(send(connection->fd, exchange->request, protocol->ask(exchange), 0), "send");
 }
 
@@ -103,31 +121,16 @@ static long run_requests(long n)
 	return checksum;
 }
 
-static void connect_all(int port)
+static void connect_all(void)
 {
-	/* Ends in a reset, which leaves nothing in TIME_WAIT to slow the next run. */
-	struct linger abrupt = { .l_onoff = 1 };
-
 	for (long i = 0; i < nr_drivers; i++) {
 		drivers[i].first = i;
 		drivers[i].epoll = (int)must_posix(epoll_create1(0), "epoll_create1");
 	}
 	for (long i = 0; i < nr_connections; i++) {
-		int fd = connect_to(port);
-
-		must_posix(setsockopt(fd, SOL_SOCKET, SO_LINGER, &abrupt, sizeof(abrupt)),
-			   "linger");
-		connections[i].fd = fd;
 		connections[i].exchange.connection = i;
-		watch_input(drivers[i % nr_drivers].epoll, fd, i);
+		open_connection(&drivers[i % nr_drivers], &connections[i]);
 	}
-}
-
-static int ascending(const void *a, const void *b)
-{
-	int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-
-	return (left > right) - (left < right);
 }
 
 int main(int argc, char **argv)
@@ -137,6 +140,7 @@ int main(int argc, char **argv)
 	if (argc != 5)
 		errx(1, "usage: client PROTOCOL PORT N CONNECTIONS");
 	protocol = find_protocol(argv[1]);
+	port = (int)parse_count(argv[2]);
 	n = parse_count(argv[3]);
 	nr_connections = parse_count(argv[4]);
 	nr_drivers = count_cpus() < nr_connections ? count_cpus() : nr_connections;
@@ -145,11 +149,10 @@ int main(int argc, char **argv)
 	if (!connections || !latencies)
 		err(1, "calloc");
 
-	connect_all((int)parse_count(argv[2]));
+	connect_all();
 	/* A reply on each connection shows that the server has set them all up. */
 	run_requests(nr_connections);
 	measure(run_requests, n);
-	qsort(latencies, n, sizeof(*latencies), ascending);
-	printf(" figure=%ld\n", latencies[n * 99 / 100]);
+	printf(" figure=%ld\n", percentile_99(latencies, n));
 	return 0;
 }

@@ -26,4 +26,13 @@ static inline long collect(void)
 	return total;
 }
 
+/* How long after it was due a sleep ends. */
+static inline int64_t sleep_lateness(int64_t duration)
+{
+	int64_t due = kgmp_now() + duration;
+
+	kgmp_sleep(duration);
+	return kgmp_now() - due;
+}
+
 #endif

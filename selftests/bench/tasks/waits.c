@@ -3,48 +3,34 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "latency.h"
 #include "team.h"
 
 #define HOUR (3600 * KGMP_SECOND)
 
 long figure;
 
-/* Spreads consecutive numbers over 0 to @range, in no order. */
-static long scatter(long i, long range)
-{
-	return (long)(i * 0x9e3779b97f4a7c15UL % range);
-}
-
-static void sleeper(long *late, long first, long n, long stride)
+static void sleeper(int64_t *late, long first, long n, long stride)
 {
 	long sum = 0;
 
 	for (long i = first; i < n; i += stride) {
-		int64_t duration = KGMP_MILLISECOND + scatter(i, KGMP_MILLISECOND);
-		int64_t due = kgmp_now() + duration;
-
-		kgmp_sleep(duration);
-		late[i] = kgmp_now() - due;
+		late[i] = sleep_lateness(pause_number(i));
 		sum += late[i] >= 0 ? i : -1;
 	}
 	finish(sum);
 }
 
-static int ascending(const void *a, const void *b)
-{
-	return (*(const long *)a > *(const long *)b) - (*(const long *)a < *(const long *)b);
-}
-
 long lateness(long n, long width)
 {
-	long *late = calloc(n, sizeof(*late)), sum;
+	int64_t *late = calloc(n, sizeof(*late));
+	long sum;
 
 	expect(width);
 	for (long i = 0; i < width; i++)
 		kgmp_go(sleeper, late, i, n, width);
 	sum = collect();
-	qsort(late, n, sizeof(*late), ascending);
-	figure = late[n * 99 / 100];
+	figure = percentile_99(late, n);
 	free(late);
 	return sum;
 }
