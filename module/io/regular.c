@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Regular files: what the page cache can do at once is done without giving up the P. */
+#include <linux/magic.h>
 #include <linux/uio.h>
 
 #include "io/regular.h"
@@ -58,6 +59,15 @@ static ssize_t write_cached(struct file *file, struct iov_iter *iter, loff_t *po
 		return KGMP_IO_BLOCKS;
 	count = vfs_iter_write(file, iter, position, RWF_NOWAIT);
 	return count == -EAGAIN || count == -EOPNOTSUPP ? KGMP_IO_BLOCKS : count;
+}
+
+/* Whether a write that may block will most likely only fill the page cache. */
+bool kgmp_regular_buffers_writes(const struct kgmp_file *file)
+{
+	const struct inode *inode = file_inode(file->file);
+
+	return !(file->file->f_flags & (O_DIRECT | O_DSYNC)) && !IS_SYNC(inode) &&
+	       inode->i_sb->s_magic != FUSE_SUPER_MAGIC;
 }
 
 /* The kernel's own check of RLIMIT_FSIZE sees the M's limit, and not the owner's. */

@@ -14,6 +14,7 @@
 int kgmp_position_lock(struct kgmp_file *file, loff_t offset, bool may_block);
 void kgmp_position_unlock(struct kgmp_file *file, loff_t offset);
 
+bool kgmp_regular_buffers_writes(const struct kgmp_file *file);
 ssize_t kgmp_regular_transfer(struct kgmp_file *file, struct iov_iter *iter, loff_t offset,
 			      bool may_block);
 loff_t kgmp_regular_seek(struct kgmp_file *file, loff_t offset, unsigned int whence,

@@ -99,6 +99,7 @@ static void enqueue(struct kgmp_task *task, enum request_state state, bool inter
 	else
 		list_add_tail(&request->link, &calls->pending);
 	wake_up(&calls->servers);
+	kgmp_step_woke_thread(&task->g);
 }
 
 static void withdraw(struct kgmp_task *task)

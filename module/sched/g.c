@@ -24,8 +24,7 @@ void kgmp_g_launch_outside(struct kgmp_group *group, struct kgmp_queue *gs)
 
 	while ((g = kgmp_queue_pop(&each)))
 		kgmp_note(spawn, NULL, g, NULL);
-	kgmp_global_put(group->sched, gs);
-	kgmp_wake_spinner(group->sched);
+	kgmp_global_offer(group->sched, gs);
 }
 
 void kgmp_g_launch_one_outside(struct kgmp_g *g)

@@ -33,6 +33,7 @@ static __always_inline s64 kgmp_g_begin(struct kgmp_p *p, struct kgmp_g *g, kgmp
 	g->deadline = KTIME_MAX;
 	g->shielded = false;
 	WRITE_ONCE(g->priority, 0);
+	WRITE_ONCE(g->used, 0);
 	WRITE_ONCE(g->alive, true);
 	return g->id;
 }

@@ -2,9 +2,9 @@
 /*
  * The global queue, which is also where groups get their fair shares.
  *
- * It is a queue for each group, and a P that needs work draws on the group that
- * has had the least CPU time. Local queues know nothing of groups. Instead, once
- * a slice and only if groups compete, a P hands all its Gs back and draws again.
+ * Each group has a queue of ready Gs here, and one of busy Gs. A P that needs work draws on the
+ * group that has had the least CPU time. Local queues know nothing of groups. Instead,
+ * once a slice and only if groups compete, a P hands all its Gs back and draws again.
  */
 #include "sched/runq.h"
 
@@ -22,18 +22,45 @@ void kgmp_global_init(struct kgmp_global *global)
 	global->leading_ns = MAX_CREDIT_NS;
 }
 
+/* What a draw is for. */
+enum want {
+	READY = BIT(0),
+	BUSY = BIT(1),
+	FAVOURED = BIT(2), /* if it is some group's turn on the P, only from that group */
+	NO_RICHER = BIT(3), /* likewise, or from a group that has had no more time than that one */
+};
+
+static unsigned int length_of(const struct kgmp_group *group, enum want want)
+{
+	return (want & READY ? group->runnable.length : 0) + (want & BUSY ? group->busy.length : 0);
+}
+
+static void count_gs(struct kgmp_global *global, int ready, int busy)
+{
+	lockdep_assert_held(&global->lock);
+	WRITE_ONCE(global->length, global->length + ready + busy);
+	WRITE_ONCE(global->nr_busy, global->nr_busy + busy);
+}
+
 static void put_some(struct kgmp_global *global, struct kgmp_queue *gs, unsigned int count)
 {
+	unsigned int busy = 0;
+
 	guard(raw_spinlock_irqsave)(&global->lock);
-	WRITE_ONCE(global->length, global->length + count);
-	while (count--) {
+	for (unsigned int i = 0; i < count; i++) {
 		struct kgmp_g *g = kgmp_queue_pop(gs);
 		struct kgmp_group *group = g->group;
 
-		if (!group->runnable.length)
+		if (!length_of(group, READY | BUSY))
 			list_add_tail(&group->runnable_link, &global->groups);
-		kgmp_queue_push(&group->runnable, g);
+		if (unlikely(kgmp_g_is_busy(g))) {
+			kgmp_queue_push(&group->busy, g);
+			busy++;
+		} else {
+			kgmp_queue_push(&group->runnable, g);
+		}
 	}
+	count_gs(global, count - busy, busy);
 }
 
 /* Any context. Empties @gs. The caller wakes a spinner. */
@@ -51,55 +78,135 @@ void kgmp_global_put_one(struct kgmp_g *g)
 	kgmp_global_put(g->group->sched, &gs);
 }
 
+/* Any context. For a caller without a P: puts @gs, and sees to it that a P comes for them. */
+void kgmp_global_offer(struct kgmp_sched *sched, struct kgmp_queue *gs)
+{
+	kgmp_global_put(sched, gs);
+	kgmp_wake_spinner(sched);
+	if (!READ_ONCE(sched->nr_idle) && !atomic_read(&sched->nr_spinning))
+		kgmp_busy_recruit(sched);
+}
+
+void kgmp_global_offer_one(struct kgmp_g *g)
+{
+	struct kgmp_queue gs = {};
+
+	kgmp_queue_push(&gs, g);
+	kgmp_global_offer(g->group->sched, &gs);
+}
+
 static u64 virtual_time(const struct kgmp_group *group)
 {
 	return max(group->virtual_ns, group->sched->global.leading_ns - MAX_CREDIT_NS);
 }
 
-void kgmp_global_bill(struct kgmp_group *group, u64 ns)
+void kgmp_global_bill(struct kgmp_p *p, struct kgmp_group *group, u64 ns)
 {
 	struct kgmp_global *global = &group->sched->global;
 
 	guard(raw_spinlock_irqsave)(&global->lock);
 	group->virtual_ns = virtual_time(group) + ns;
 	global->leading_ns = max(global->leading_ns, group->virtual_ns);
+	if (group == p->favoured)
+		p->favoured_ns = group->virtual_ns;
 }
 
-static struct kgmp_group *neediest_group(struct kgmp_global *global, const struct kgmp_group *only)
+static bool may_draw_on(const struct kgmp_p *p, const struct kgmp_group *group, enum want want)
+{
+	if (!length_of(group, want))
+		return false;
+	if (!p->favoured || group == p->favoured)
+		return true;
+	return !(want & FAVOURED) && (!(want & NO_RICHER) || virtual_time(group) <= p->favoured_ns);
+}
+
+static struct kgmp_group *neediest_group(const struct kgmp_p *p, enum want want)
 {
 	struct kgmp_group *group, *neediest = NULL;
 
-	lockdep_assert_held(&global->lock);
-	list_for_each_entry(group, &global->groups, runnable_link) {
-		if (only && group != only)
-			continue;
-		if (!neediest || virtual_time(group) < virtual_time(neediest))
+	lockdep_assert_held(&p->sched->global.lock);
+	list_for_each_entry(group, &p->sched->global.groups, runnable_link) {
+		if (may_draw_on(p, group, want) &&
+		    (!neediest || virtual_time(group) < virtual_time(neediest)))
 			neediest = group;
 	}
 	return neediest;
 }
 
-/* Moves up to @max Gs of one group to p->batch, leaving the other Ps their parts. */
-static unsigned int draw(struct kgmp_p *p, const struct kgmp_group *only, unsigned int max)
+/* Moves up to @max of @from to @to, leaving the other Ps their parts. Returns how many. */
+static int take_part(struct kgmp_p *p, struct kgmp_queue *from, struct kgmp_g **to,
+		     unsigned int max)
 {
 	unsigned int nr_procs = READ_ONCE(p->sched->nr_active) ?: 1;
-	struct kgmp_global *global = &p->sched->global;
-	struct kgmp_group *group;
-	unsigned int count;
+	unsigned int count = min(DIV_ROUND_UP(from->length, nr_procs), max);
 
-	guard(raw_spinlock_irqsave)(&global->lock);
-	group = neediest_group(global, only);
-	if (!group)
-		return 0;
-	count = min(DIV_ROUND_UP(group->runnable.length, nr_procs), max);
 	for (unsigned int i = 0; i < count; i++)
-		p->batch[i] = kgmp_queue_pop(&group->runnable);
-	WRITE_ONCE(global->length, global->length - count);
-	if (group->runnable.length)
+		to[i] = kgmp_queue_pop(from);
+	return count;
+}
+
+static void relist(struct kgmp_global *global, struct kgmp_group *group)
+{
+	if (length_of(group, READY | BUSY))
 		list_move_tail(&group->runnable_link, &global->groups);
 	else
 		list_del(&group->runnable_link);
-	return count;
+}
+
+/* Moves up to @max Gs of one group to p->batch, the ready ones first. Returns how many. */
+static unsigned int draw(struct kgmp_p *p, enum want want, unsigned int max)
+{
+	struct kgmp_global *global = &p->sched->global;
+	struct kgmp_group *group;
+	int ready = 0, busy = 0;
+
+	if (!kgmp_global_length(p->sched))
+		return 0;
+	scoped_guard(raw_spinlock_irqsave, &global->lock) {
+		group = neediest_group(p, want);
+		if (!group)
+			return 0;
+		/* The busy ones always get a place, or a flood of ready ones would keep them here. */
+		if (want & BUSY && group->busy.length && max > 1)
+			busy = 1;
+		if (want & READY)
+			ready = take_part(p, &group->runnable, p->batch, max - busy);
+		if (want & BUSY && group->busy.length)
+			busy = take_part(p, &group->busy, p->batch + ready, max - ready);
+		count_gs(global, -ready, -busy);
+		relist(global, group);
+	}
+	kgmp_note_batch(global_pull, p, ready + busy, ready + busy);
+	return ready + busy;
+}
+
+/* Queues what was drawn. Returns the first G instead, if it would be the next to run. */
+static struct kgmp_g *unpack(struct kgmp_p *p, unsigned int count)
+{
+	struct kgmp_g *first = NULL;
+
+	if (count && !p->batch[0]->priority && !kgmp_g_is_busy(p->batch[0]))
+		first = p->batch[0];
+	/* The ring is empty, so it cannot overflow, which would reuse p->batch. */
+	for (unsigned int i = !!first; i < count; i++)
+		kgmp_runq_put(p, p->batch[i]);
+	if (count > 1)
+		kgmp_wake_spinner(p->sched);
+	return first;
+}
+
+static bool holds_ready(const struct kgmp_global *global)
+{
+	return READ_ONCE(global->length) != READ_ONCE(global->nr_busy);
+}
+
+/* Whether kgmp_global_take_ready() would find a G. */
+bool kgmp_global_has_ready(struct kgmp_p *p)
+{
+	if (!holds_ready(&p->sched->global))
+		return false;
+	guard(raw_spinlock_irqsave)(&p->sched->global.lock);
+	return neediest_group(p, READY | NO_RICHER);
 }
 
 /*
@@ -108,25 +215,43 @@ static unsigned int draw(struct kgmp_p *p, const struct kgmp_group *only, unsign
  */
 struct kgmp_g *kgmp_global_take_one(struct kgmp_p *p)
 {
-	if (!kgmp_global_length(p->sched) || !draw(p, p->favoured, 1))
-		return NULL;
-	kgmp_note_batch(global_pull, p, 1, 1);
-	return p->batch[0];
+	if (!kgmp_p_has_busy(p))
+		kgmp_global_take_busy(p);
+	return draw(p, READY | FAVOURED, 1) ? p->batch[0] : NULL;
 }
 
-/* For a P whose ring is empty. Returns one G, and puts the rest there. */
+/* The same for one busy G, which joins those of the P. */
+void kgmp_global_take_busy(struct kgmp_p *p)
+{
+	if (READ_ONCE(p->sched->global.nr_busy) && draw(p, BUSY | FAVOURED, 1))
+		kgmp_runq_put(p, p->batch[0]);
+}
+
+/* For a P that has only busy Gs. Returns a G to run, or NULL, and may have queued others. */
+struct kgmp_g *kgmp_global_take_ready(struct kgmp_p *p)
+{
+	if (!holds_ready(&p->sched->global))
+		return NULL;
+	return unpack(p, draw(p, READY | NO_RICHER, ARRAY_SIZE(p->batch)));
+}
+
+/* The same for a P that has no Gs at all. */
 struct kgmp_g *kgmp_global_take_batch(struct kgmp_p *p)
 {
-	unsigned int count = kgmp_global_length(p->sched) ? draw(p, NULL, ARRAY_SIZE(p->batch)) : 0;
+	return unpack(p, draw(p, READY | BUSY, ARRAY_SIZE(p->batch)));
+}
 
-	if (!count)
-		return NULL;
-	kgmp_note_batch(global_pull, p, count, count);
-	for (unsigned int i = 1; i < count; i++)
-		kgmp_ring_push(&p->ring, p->batch[i]);
-	if (count > 1)
-		kgmp_wake_spinner(p->sched);
-	return p->batch[0];
+/* Takes @g out if it is near the front of its group's busy Gs. */
+bool kgmp_global_remove_busy(struct kgmp_g *g)
+{
+	struct kgmp_global *global = &g->group->sched->global;
+
+	guard(raw_spinlock_irqsave)(&global->lock);
+	if (!kgmp_queue_remove(&g->group->busy, g, MAX_SEARCH))
+		return false;
+	count_gs(global, 0, -1);
+	relist(global, g->group);
+	return true;
 }
 
 static bool may_hold_others(struct kgmp_queue gs, const struct kgmp_group *group)
@@ -163,25 +288,34 @@ static bool groups_compete(struct kgmp_p *p, struct kgmp_queue gs)
 	return false;
 }
 
+static struct kgmp_g *start_turn(struct kgmp_p *p)
+{
+	unsigned int count = draw(p, READY | BUSY, ARRAY_SIZE(p->batch));
+
+	if (count) {
+		p->favoured = p->batch[0]->group;
+		guard(raw_spinlock_irqsave)(&p->sched->global.lock);
+		p->favoured_ns = virtual_time(p->favoured);
+	}
+	return unpack(p, count);
+}
+
 /* Gives @p to the group whose turn it is, and returns the G to go on with, if any. */
 struct kgmp_g *kgmp_global_share(struct kgmp_p *p)
 {
 	struct kgmp_queue gs = {};
-	struct kgmp_g *next, *g;
+	struct kgmp_g *next = NULL;
 	bool surplus;
 
 	kgmp_runq_drain(p, &gs);
 	surplus = gs.length > 1;
+	p->favoured = NULL;
 	if (gs.length && !groups_compete(p, gs)) {
-		p->favoured = NULL;
-		while ((g = kgmp_queue_pop(&gs)))
-			kgmp_runq_put(p, g);
-		next = NULL;
+		kgmp_runq_put_all(p, &gs);
 	} else {
 		kgmp_global_put(p->sched, &gs);
 		kgmp_backlog_give_up(p);
-		next = kgmp_global_take_batch(p);
-		p->favoured = next ? next->group : NULL;
+		next = start_turn(p);
 	}
 	if (surplus || kgmp_global_length(p->sched))
 		kgmp_wake_spinner(p->sched);

@@ -58,7 +58,8 @@ struct kgmp_group {
 	char name[TASK_COMM_LEN];
 
 	/* Under the global queue's lock. */
-	struct kgmp_queue runnable ____cacheline_aligned_in_smp;
+	struct kgmp_queue runnable ____cacheline_aligned_in_smp; /* the ready ones */
+	struct kgmp_queue busy;
 	struct list_head runnable_link;
 	u64 virtual_ns; /* CPU time, less what the group did not ask for */
 

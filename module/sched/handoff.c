@@ -24,10 +24,21 @@ static noinline void regain_p(struct kgmp_g *g)
 {
 	struct kgmp_m *m = g->m;
 
+	WRITE_ONCE(g->used, 0);
 	kgmp_m_regain_p(m);
 	kgmp_note(regain, m->p, g);
 	if (m->p)
 		WRITE_ONCE(g->proc, m->p->id);
+}
+
+/* The call has kept its P. As if it had not, the G is ready, and behind other Gs that are. */
+static void count_as_wait(struct kgmp_g *g, struct kgmp_p *p)
+{
+	WRITE_ONCE(g->used, 0);
+	if (p->busy.running || kgmp_p_has_ready(p) || kgmp_p_has_mail(p)) {
+		p->slice_start = READ_ONCE(p->ticks) - KGMP_SLICE_TICKS;
+		kgmp_m_raise(g->m);
+	}
 }
 
 static void end_blocking(struct kgmp_g *g)
@@ -36,7 +47,7 @@ static void end_blocking(struct kgmp_g *g)
 	g->group->sched->ops->end_blocking(g->m);
 }
 
-int kgmp_block_begin_on(struct kgmp_g *self, const void *disk)
+int kgmp_block_begin_on(struct kgmp_g *self, const void *disk, bool seldom_sleeps)
 {
 	struct kgmp_m *m = self->m;
 	int err = kgmp_g_interrupted(self) ?: kgmp_turn_take(self, disk);
@@ -53,7 +64,10 @@ int kgmp_block_begin_on(struct kgmp_g *self, const void *disk)
 	if (self->deadline != KTIME_MAX && !self->shielded)
 		kgmp_timer_add(self, self->deadline);
 	m->call = 0;
-	if (m->p) {
+	/* More calls on one file system than there are Ps show that these do sleep. */
+	if (seldom_sleeps && kgmp_turns_in_lane(self) <= kgmp_group_procs(self->group)) {
+		kgmp_m_begin_call(m, NULL);
+	} else if (m->p) {
 		kgmp_note(handoff, m->p, self);
 		m->old_p = m->p;
 		m->p = NULL;
@@ -75,7 +89,7 @@ int kgmp_block_begin_on(struct kgmp_g *self, const void *disk)
  */
 int kgmp_block_begin(struct kgmp_g *self)
 {
-	return kgmp_block_begin_on(self, NULL);
+	return kgmp_block_begin_on(self, NULL, false);
 }
 EXPORT_SYMBOL_GPL(kgmp_block_begin);
 
@@ -90,7 +104,10 @@ void kgmp_block_end(struct kgmp_g *self)
 	if (self->timer_armed)
 		kgmp_timer_remove(self);
 	end_blocking(self);
-	regain_p(self);
+	if (kgmp_m_end_call(self->m))
+		count_as_wait(self, self->m->p);
+	else
+		regain_p(self);
 }
 EXPORT_SYMBOL_GPL(kgmp_block_end);
 

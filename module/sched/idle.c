@@ -220,9 +220,11 @@ void kgmp_p_kick(struct kgmp_p *p)
 	struct task_struct *task = NULL;
 	unsigned long flags;
 
-	/* Pairs with the barrier in look_again(). */
+	/* Pairs with the barriers in look_again() and may_begin(). */
 	smp_mb();
 	if (is_awake(p)) {
+		if (READ_ONCE(p->preemptible))
+			kgmp_busy_preempt(p);
 		if (kgmp_spinner_needed(sched))
 			kgmp_start_spinner(sched, NULL);
 		return;
@@ -244,7 +246,7 @@ static bool work_anywhere(struct kgmp_sched *sched)
 	for_each_cpu(id, &sched->awake) {
 		struct kgmp_p *p = kgmp_p_at(sched, id);
 
-		if (kgmp_ring_length(&p->ring) || kgmp_p_has_mail(p))
+		if (kgmp_p_has_queued(p) || kgmp_p_has_mail(p))
 			return true;
 	}
 	return false;
@@ -375,7 +377,8 @@ void kgmp_p_hand_off(struct kgmp_p *p)
 	struct task_struct *task = NULL;
 	unsigned long flags;
 
-	/* If no M can be had, only the ring is sure to be found by thieves. */
+	kgmp_busy_end(p);
+	/* If no M can be had, thieves might not find runnext. */
 	kgmp_runq_demote_next(p);
 	flags = lock_sched(sched);
 	if (kgmp_p_has_runnable(p) || kgmp_p_has_mail(p) || kgmp_global_length(sched))

@@ -14,6 +14,7 @@ static void p_init(struct kgmp_sched *sched, unsigned int id)
 	p->tick_cpu = id;
 	p->until_global = KGMP_GLOBAL_INTERVAL;
 	spin_lock_init(&p->backlog_lock);
+	kgmp_busy_init(p);
 	kgmp_tick_init(p);
 	kgmp_timers_init(p);
 }
@@ -51,6 +52,7 @@ void kgmp_sched_fini(struct kgmp_sched *sched)
 	for_each_possible_cpu(id) {
 		hrtimer_cancel(&kgmp_p_at(sched, id)->timers.alarm);
 		hrtimer_cancel(&kgmp_p_at(sched, id)->tick);
+		hrtimer_cancel(&kgmp_p_at(sched, id)->busy.floor_timer);
 	}
 	xa_for_each(&sched->ms, id, m)
 		kgmp_m_remove(m);

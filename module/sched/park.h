@@ -37,6 +37,9 @@ static __always_inline void __kgmp_wait_open(struct kgmp_g *g, enum kgmp_wait_re
 {
 	long serial = (atomic_long_read(&g->wait) | (KGMP_G_SERIAL - 1)) + 1;
 
+	/* Busy Gs that take turns at a lock stay busy. */
+	if (reason != KGMP_WAIT_MUTEX)
+		WRITE_ONCE(g->used, 0);
 	g->timer.expires = until;
 	WRITE_ONCE(g->reason, reason);
 	WRITE_ONCE(g->parked_at, jiffies);

@@ -20,6 +20,15 @@ static inline void kgmp_queue_push(struct kgmp_queue *queue, struct kgmp_g *g)
 	queue->last = &g->link;
 }
 
+static inline void kgmp_queue_push_front(struct kgmp_queue *queue, struct kgmp_g *g)
+{
+	if (queue->length++)
+		g->link.next = queue->first;
+	else
+		queue->last = &g->link;
+	queue->first = &g->link;
+}
+
 /* Appends what llist_del_all() has taken, oldest first. */
 static inline void kgmp_queue_push_stack(struct kgmp_queue *queue, struct llist_node *newest)
 {
@@ -41,6 +50,11 @@ static inline void kgmp_queue_push_stack(struct kgmp_queue *queue, struct llist_
 	queue->length += count;
 }
 
+static inline struct kgmp_g *kgmp_queue_first(const struct kgmp_queue *queue)
+{
+	return queue->length ? container_of(queue->first, struct kgmp_g, link) : NULL;
+}
+
 static inline struct kgmp_g *kgmp_queue_pop(struct kgmp_queue *queue)
 {
 	struct llist_node *node = queue->first;
@@ -50,6 +64,24 @@ static inline struct kgmp_g *kgmp_queue_pop(struct kgmp_queue *queue)
 	queue->length--;
 	queue->first = node->next;
 	return container_of(node, struct kgmp_g, link);
+}
+
+/* Takes @g out if it is among the first @depth. */
+static inline bool kgmp_queue_remove(struct kgmp_queue *queue, struct kgmp_g *g, unsigned int depth)
+{
+	struct llist_node **link = &queue->first, *before = NULL;
+
+	for (depth = min(depth, queue->length); depth && *link != &g->link; depth--) {
+		before = *link;
+		link = &before->next;
+	}
+	if (!depth)
+		return false;
+	*link = g->link.next;
+	if (queue->last == &g->link)
+		queue->last = before;
+	queue->length--;
+	return true;
 }
 
 #endif

@@ -20,7 +20,7 @@ noinline void kgmp_runq_overflow(struct kgmp_p *p, struct kgmp_g *g)
 	kgmp_global_put(p->sched, &gs);
 }
 
-/* The rest of kgmp_runq_put_next(): it has displaced a G, or else an offer is due. */
+/* The rest of kgmp_runq_put_next(): a G has no place in runnext, or else an offer is due. */
 void kgmp_runq_share_next(struct kgmp_p *p, struct kgmp_g *displaced)
 {
 	if (displaced) {
@@ -40,14 +40,41 @@ void kgmp_runq_demote_next(struct kgmp_p *p)
 		kgmp_runq_put(p, g);
 }
 
+static void drain_ring(struct kgmp_p *p, struct kgmp_queue *gs)
+{
+	struct kgmp_g *g;
+
+	while ((g = kgmp_ring_pop(&p->ring)))
+		kgmp_queue_push(gs, g);
+}
+
 void kgmp_runq_drain(struct kgmp_p *p, struct kgmp_queue *gs)
 {
 	struct kgmp_g *g = xchg(&p->runnext, NULL);
 
 	if (g)
 		kgmp_queue_push(gs, g);
-	while ((g = kgmp_ring_pop(&p->ring)))
-		kgmp_queue_push(gs, g);
+	kgmp_rank_take_many(p, &p->ranks.ready, true, gs);
+	drain_ring(p, gs);
+	kgmp_rank_take_many(p, &p->ranks.busy, true, gs);
+}
+
+void kgmp_runq_put_all(struct kgmp_p *p, struct kgmp_queue *gs)
+{
+	struct kgmp_g *g;
+
+	while ((g = kgmp_queue_pop(gs)))
+		kgmp_runq_put(p, g);
+}
+
+/* Busy Gs that yield stay in the ring, which is cheaper, until a G is woken that has to pass them. */
+void kgmp_runq_sort_ring(struct kgmp_p *p)
+{
+	struct kgmp_queue gs = {};
+
+	p->busy.in_ring = false;
+	drain_ring(p, &gs);
+	kgmp_runq_put_all(p, &gs);
 }
 
 /* Moves the backlog to the global queue. The caller wakes a spinner. */
@@ -65,12 +92,10 @@ void kgmp_inbox_put(struct kgmp_g *g)
 {
 	struct kgmp_p *p = kgmp_p_at(g->group->sched, g->proc);
 
-	if (unlikely(!READ_ONCE(p->active))) {
-		kgmp_global_put_one(g);
-		kgmp_wake_spinner(p->sched);
-	} else if (llist_add(&g->link, &p->inbox)) {
+	if (unlikely(!READ_ONCE(p->active)))
+		kgmp_global_offer_one(g);
+	else if (llist_add(&g->link, &p->inbox))
 		kgmp_p_kick(p);
-	}
 }
 
 /*
@@ -82,8 +107,9 @@ void kgmp_inbox_put(struct kgmp_g *g)
  */
 unsigned int kgmp_inbox_take(struct kgmp_p *p, struct kgmp_p *from)
 {
+	unsigned int queued = kgmp_ring_length(&p->ring) + READ_ONCE(p->ranks.ready.length);
 	int minimum = !READ_ONCE(p->runnext);
-	int room = max(KGMP_RING_SIZE / 2 - (int)kgmp_ring_length(&p->ring), minimum);
+	int room = max(KGMP_RING_SIZE / 2 - (int)queued, minimum);
 	int count;
 	bool left;
 

@@ -9,15 +9,25 @@ void kgmp_runq_overflow(struct kgmp_p *p, struct kgmp_g *g);
 void kgmp_runq_share_next(struct kgmp_p *p, struct kgmp_g *displaced);
 void kgmp_runq_demote_next(struct kgmp_p *p);
 void kgmp_runq_drain(struct kgmp_p *p, struct kgmp_queue *gs);
+void kgmp_runq_put_all(struct kgmp_p *p, struct kgmp_queue *gs);
+void kgmp_runq_sort_ring(struct kgmp_p *p);
 void kgmp_backlog_give_up(struct kgmp_p *p);
 void kgmp_inbox_put(struct kgmp_g *g);
 unsigned int kgmp_inbox_take(struct kgmp_p *p, struct kgmp_p *from);
 
-/* The caller wakes a spinner, unless it is about to run @g itself. */
-static __always_inline void kgmp_runq_put(struct kgmp_p *p, struct kgmp_g *g)
+/* The caller wakes a spinner after these two, unless it is about to run @g itself. */
+static __always_inline void kgmp_runq_put_in_ring(struct kgmp_p *p, struct kgmp_g *g)
 {
 	if (unlikely(!kgmp_ring_push(&p->ring, g)))
 		kgmp_runq_overflow(p, g);
+}
+
+static __always_inline void kgmp_runq_put(struct kgmp_p *p, struct kgmp_g *g)
+{
+	if (unlikely(g->priority || kgmp_g_is_busy(g)))
+		kgmp_rank_put(p, g);
+	else
+		kgmp_runq_put_in_ring(p, g);
 }
 
 /*
@@ -29,6 +39,10 @@ static __always_inline void kgmp_runq_put_next(struct kgmp_p *p, struct kgmp_g *
 {
 	struct kgmp_g *displaced = NULL;
 
+	if (unlikely(g->priority < 0) && kgmp_p_has_ready(p)) {
+		kgmp_runq_share_next(p, g);
+		return;
+	}
 	/* Thieves only ever empty it. The release pairs with the cmpxchg in steal_next(). */
 	if (READ_ONCE(p->runnext))
 		displaced = xchg(&p->runnext, g);

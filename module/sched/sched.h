@@ -24,6 +24,7 @@
 #define KGMP_TICK_NS NSEC_PER_MSEC
 #define KGMP_SLICE_TICKS 10
 #define KGMP_GLOBAL_INTERVAL 61
+#define KGMP_PRIORITIES 3
 #define KGMP_M_SCRATCH_SIZE 4096
 
 struct kgmp_timers {
@@ -33,11 +34,44 @@ struct kgmp_timers {
 	struct hrtimer alarm;
 };
 
+/* The ready Gs outside a P's ring, or its busy Gs: see rank.c. */
+struct kgmp_tier {
+	unsigned int length;
+	unsigned int passed[KGMP_PRIORITIES]; /* turns that each queue has waited for its next */
+	struct kgmp_queue queues[KGMP_PRIORITIES]; /* the highest priority first */
+};
+
+struct kgmp_ranks {
+	unsigned int length;
+	raw_spinlock_t lock; /* for all of it; the lengths may be read without */
+	bool let_by;
+	const struct kgmp_g *unfinished; /* only compared, for it may have been stolen */
+	struct kgmp_tier ready;
+	struct kgmp_tier busy;
+};
+
+/* How a P runs its busy Gs: see busy.c. All O. */
+struct kgmp_busy {
+	bool running;
+	bool on_floor;
+	bool floor_paid; /* set by @floor_timer */
+	bool in_ring; /* one that yields may be there */
+	u64 began_at;
+	u64 slice_ns; /* what the G whose turn it is had run before that */
+	u64 owed_ns;
+	unsigned long accounted; /* in ticks: @owed_ns is right up to here */
+	unsigned long ready_slice_start; /* of the slice that a run on the floor interrupts */
+	long last_call; /* p->call when other threads were last let run */
+	struct hrtimer floor_timer;
+};
+
 struct kgmp_p {
 	struct kgmp_sched *sched;
 	u16 id; /* the number of a possible CPU, which indexes arrays from alloc_percpu() */
 	bool active; /* S: in use, as opposed to switched off */
 	bool ticking; /* S to clear, O to set */
+	bool preemptible; /* O: it runs a busy G, and a ready one should stop that */
+	bool recruited; /* another P has more ready Gs than it can run */
 	struct kgmp_m *m; /* S */
 	struct kgmp_m *resident; /* S: the M that sleeps beside this P while it is idle */
 	u64 awake_at; /* S */
@@ -50,10 +84,14 @@ struct kgmp_p {
 	bool from_global; /* O: the G that began this slice came from the global queue */
 	bool timer_jumped; /* O: a timer's G has gone ahead of the ring's oldest */
 	bool share_due; /* O */
-	const struct kgmp_group *favoured; /* O: only compared, for it may be gone */
+	bool woke_thread; /* O: a step has */
+	const struct kgmp_group
+		*favoured; /* O: whose turn it is; only compared, for it may be gone */
+	u64 favoured_ns; /* O: its virtual time */
 	atomic_long_t call; /* odd while the M is in a call, and the P can be taken */
 	u64 events[KGMP_NR_EVENTS]; /* O */
 	struct kgmp_g *batch[KGMP_RING_SIZE / 2]; /* O */
+	struct kgmp_busy busy;
 
 	struct hrtimer tick;
 	unsigned long ticks; /* T: those that found the M on the CPU */
@@ -73,6 +111,7 @@ struct kgmp_p {
 	/* Written by thieves. */
 	struct kgmp_g *runnext ____cacheline_aligned_in_smp;
 	struct kgmp_ring ring;
+	struct kgmp_ranks ranks;
 
 	struct kgmp_timers timers ____cacheline_aligned_in_smp;
 };
@@ -82,13 +121,15 @@ struct kgmp_m {
 	bool attention; /* come back to the scheduler: raised mostly by the tick */
 	bool spinning; /* M, and S while it is being given a P */
 	bool has_errand; /* M: a step has filled in @errand */
+	bool napping; /* M: see busy.c */
 	bool is_new; /* M: sysmon has yet to hear that it has come */
 	bool stalled; /* S: the tick has taken its P during this call */
 	bool retired; /* S: it will get no P again, and is to end */
 	unsigned int ignored_ticks; /* since @attention was raised */
 	struct kgmp_p *old_p; /* M: the one that it left for a call */
 	long call; /* M: old_p->call, as it left it; 0 if it had no P */
-	struct kgmp_group *caller; /* M: whose call it is; NULL while the M is in user space */
+	struct kgmp_group
+		*caller; /* M: the group to count it against if that call stalls, or NULL */
 	struct kgmp_p *given; /* S: the P to wake up to */
 	struct kgmp_p *beside; /* S: the P whose resident it is */
 	struct kgmp_sched *sched;
@@ -124,6 +165,7 @@ struct kgmp_sched_ops {
 
 struct kgmp_global {
 	unsigned int length; /* written under @lock, and read without it by every P */
+	unsigned int nr_busy; /* of those Gs; likewise */
 	raw_spinlock_t lock ____cacheline_aligned_in_smp; /* for these, and groups' parts */
 	struct list_head groups; /* with runnable Gs */
 	u64 leading_ns; /* the greatest virtual time */
@@ -216,10 +258,48 @@ static inline bool kgmp_p_has_mail(const struct kgmp_p *p)
 	return kgmp_p_has_woken(p) || READ_ONCE(p->timers_due);
 }
 
+static inline bool kgmp_p_has_ready(const struct kgmp_p *p)
+{
+	return READ_ONCE(p->runnext) || kgmp_ring_length(&p->ring) ||
+	       READ_ONCE(p->ranks.ready.length);
+}
+
+static inline bool kgmp_p_has_busy(const struct kgmp_p *p)
+{
+	return READ_ONCE(p->ranks.busy.length);
+}
+
+/* Whether it has Gs that any thief would take: those in runnext are not. */
+static inline bool kgmp_p_has_queued(const struct kgmp_p *p)
+{
+	return kgmp_ring_length(&p->ring) || READ_ONCE(p->ranks.length);
+}
+
 static inline bool kgmp_p_has_runnable(const struct kgmp_p *p)
 {
-	return READ_ONCE(p->runnext) || kgmp_ring_length(&p->ring);
+	return READ_ONCE(p->runnext) || kgmp_p_has_queued(p);
 }
+
+static inline bool kgmp_slice_is_over(const struct kgmp_p *p)
+{
+	return READ_ONCE(p->ticks) - p->slice_start >= KGMP_SLICE_TICKS;
+}
+
+static inline bool kgmp_g_is_busy(const struct kgmp_g *g)
+{
+	return READ_ONCE(g->used) >= KGMP_SLICE_TICKS;
+}
+
+/* busy.c */
+void kgmp_busy_init(struct kgmp_p *p);
+void kgmp_busy_preempt(struct kgmp_p *p);
+void kgmp_busy_recruit(struct kgmp_sched *sched);
+void kgmp_busy_account(struct kgmp_p *p);
+bool kgmp_busy_floor_is_due(const struct kgmp_p *p);
+bool kgmp_busy_may_go_on(struct kgmp_p *p, const struct kgmp_g *g);
+struct kgmp_g *kgmp_busy_begin(struct kgmp_m *m, struct kgmp_p *p);
+bool kgmp_busy_end(struct kgmp_p *p);
+void kgmp_busy_put_stopped(struct kgmp_p *p, struct kgmp_g *g);
 
 /* global.c */
 static inline unsigned int kgmp_global_length(const struct kgmp_sched *sched)
@@ -230,9 +310,15 @@ static inline unsigned int kgmp_global_length(const struct kgmp_sched *sched)
 void kgmp_global_init(struct kgmp_global *global);
 void kgmp_global_put(struct kgmp_sched *sched, struct kgmp_queue *gs);
 void kgmp_global_put_one(struct kgmp_g *g);
+void kgmp_global_offer(struct kgmp_sched *sched, struct kgmp_queue *gs);
+void kgmp_global_offer_one(struct kgmp_g *g);
+bool kgmp_global_has_ready(struct kgmp_p *p);
 struct kgmp_g *kgmp_global_take_one(struct kgmp_p *p);
+struct kgmp_g *kgmp_global_take_ready(struct kgmp_p *p);
+void kgmp_global_take_busy(struct kgmp_p *p);
 struct kgmp_g *kgmp_global_take_batch(struct kgmp_p *p);
-void kgmp_global_bill(struct kgmp_group *group, u64 ns);
+bool kgmp_global_remove_busy(struct kgmp_g *g);
+void kgmp_global_bill(struct kgmp_p *p, struct kgmp_group *group, u64 ns);
 struct kgmp_g *kgmp_global_share(struct kgmp_p *p);
 
 /* handoff.c */
@@ -308,6 +394,16 @@ void kgmp_sched_fini(struct kgmp_sched *sched);
 void kgmp_sched_set_active(struct kgmp_sched *sched, const struct cpumask *allowed,
 			   unsigned int count);
 
+/* rank.c */
+void kgmp_rank_put(struct kgmp_p *p, struct kgmp_g *g);
+void kgmp_rank_put_last(struct kgmp_p *p, struct kgmp_g *g);
+void kgmp_rank_put_back(struct kgmp_p *p, struct kgmp_g *g);
+bool kgmp_rank_is_outranked(const struct kgmp_p *p, const struct kgmp_g *g);
+struct kgmp_g *kgmp_rank_take_ready(struct kgmp_p *p);
+struct kgmp_g *kgmp_rank_take_busy(struct kgmp_p *p, bool *resumes);
+void kgmp_rank_take_many(struct kgmp_p *p, struct kgmp_tier *tier, bool all, struct kgmp_queue *gs);
+bool kgmp_rank_remove_busy(struct kgmp_p *p, struct kgmp_g *g);
+
 /* schedule.c */
 void kgmp_schedule(struct kgmp_m *m);
 
@@ -319,6 +415,7 @@ void kgmp_release_held(struct kgmp_group *group);
 
 /* steal.c */
 struct kgmp_g *kgmp_steal(struct kgmp_p *p);
+void kgmp_steal_ready(struct kgmp_p *p);
 
 /* sysmon.c */
 int kgmp_sysmon_next_chore(struct kgmp_sched *sched);

@@ -13,6 +13,8 @@ static noinline unsigned int collect_mail(struct kgmp_p *p)
 		count += kgmp_timers_run(p, p);
 	if (kgmp_p_has_woken(p))
 		count += kgmp_inbox_take(p, p);
+	if (unlikely(p->busy.in_ring))
+		kgmp_runq_sort_ring(p);
 	return count;
 }
 
@@ -22,11 +24,6 @@ static void begin_slice(struct kgmp_p *p, bool from_global)
 	p->from_global = from_global;
 	if (p->until_global)
 		p->until_global--;
-}
-
-static bool slice_is_over(const struct kgmp_p *p)
-{
-	return READ_ONCE(p->ticks) - p->slice_start >= KGMP_SLICE_TICKS;
 }
 
 /* Not twice running, or a long global queue would shut the local one out. */
@@ -44,9 +41,12 @@ static void bill(struct kgmp_p *p, struct kgmp_g *g)
 
 	if (!ns)
 		return;
+	/* Ticks that fell between Gs are in there too, and must not make this one busy. */
+	WRITE_ONCE(g->used, min_t(int, g->used + min(ticks - p->billed, 2UL), KGMP_SLICE_TICKS));
+	p->busy.in_ring |= kgmp_g_is_busy(g);
 	p->billed = ticks;
 	kgmp_group_on(g->group, p)->counts.cpu_ns += ns;
-	kgmp_global_bill(g->group, ns);
+	kgmp_global_bill(p, g->group, ns);
 	if (trace_kgmp_sample_enabled() && g->group->ops->sample)
 		g->group->ops->sample(p->id, g, ns);
 	else
@@ -66,9 +66,9 @@ static void plan_sharing(struct kgmp_p *p)
 
 /*
  * All that is too slow to do between any two steps happens here, about once a
- * tick. Returns whether the running G, if there is one, may go on.
+ * tick.
  */
-static noinline bool attend(struct kgmp_m *m)
+static void attend(struct kgmp_m *m)
 {
 	struct kgmp_p *p = m->p;
 
@@ -78,17 +78,27 @@ static noinline bool attend(struct kgmp_m *m)
 	cond_resched_tasks_rcu_qs();
 	kgmp_tick_start(p);
 	plan_sharing(p);
-	if (slice_is_over(p)) {
+	kgmp_busy_account(p);
+	if (kgmp_slice_is_over(p)) {
 		/* Gs that ready each other share one slice, and this ends it for them all. */
 		kgmp_runq_demote_next(p);
 		look_at_global_first(p);
 	}
 	if (kgmp_p_has_mail(p) && collect_mail(p))
 		kgmp_wake_spinner(p->sched);
-	return READ_ONCE(p->active) && !slice_is_over(p) && !signal_pending(current);
 }
 
-/* The same between two Gs. Returns whether the M has to leave the scheduler. */
+/* Attends in the middle of a G's run, and returns whether that may go on. */
+static noinline bool may_go_on(struct kgmp_m *m, struct kgmp_g *g)
+{
+	struct kgmp_p *p = m->p;
+
+	attend(m);
+	return READ_ONCE(p->active) && !kgmp_slice_is_over(p) && !signal_pending(current) &&
+	       kgmp_busy_may_go_on(p, g);
+}
+
+/* Attends between two Gs, and returns whether the M has to leave the scheduler. */
 static noinline bool must_leave(struct kgmp_m *m)
 {
 	if (m->has_errand)
@@ -111,7 +121,7 @@ static noinline struct kgmp_g *find_elsewhere(struct kgmp_m *m, struct kgmp_p *p
 {
 	struct kgmp_g *g = kgmp_global_take_batch(p);
 
-	if (!g && kgmp_m_start_spinning(m))
+	if (!g && !kgmp_p_has_runnable(p) && kgmp_m_start_spinning(m))
 		g = kgmp_steal(p);
 	return g;
 }
@@ -135,7 +145,37 @@ static noinline struct kgmp_g *find_overdue(struct kgmp_p *p)
 	return g;
 }
 
-static struct kgmp_g *find_runnable(struct kgmp_m *m, struct kgmp_p *p)
+static __always_inline struct kgmp_g *take_next(struct kgmp_p *p)
+{
+	return READ_ONCE(p->runnext) ? xchg(&p->runnext, NULL) : NULL;
+}
+
+/* The rest of find_ready(), for a P that has busy Gs, or Gs with a priority. */
+static noinline struct kgmp_g *find_ranked(struct kgmp_p *p)
+{
+	struct kgmp_g *g;
+
+	if (kgmp_busy_floor_is_due(p))
+		return NULL;
+	g = take_next(p);
+	if (g && !kgmp_rank_is_outranked(p, g))
+		return g;
+	if (g)
+		kgmp_runq_put(p, g);
+	p->timer_jumped = false;
+	g = kgmp_rank_take_ready(p) ?: kgmp_global_take_ready(p);
+	if (g)
+		begin_slice(p, false);
+	if (READ_ONCE(p->recruited)) {
+		WRITE_ONCE(p->recruited, false);
+		if (!g && !kgmp_p_has_ready(p))
+			kgmp_steal_ready(p);
+	}
+	return g;
+}
+
+/* NULL does not mean that the P has no G left: it may have busy ones, or have just got some. */
+static struct kgmp_g *find_ready(struct kgmp_m *m, struct kgmp_p *p)
 {
 	struct kgmp_g *g;
 
@@ -154,8 +194,10 @@ static struct kgmp_g *find_runnable(struct kgmp_m *m, struct kgmp_p *p)
 		begin_slice(p, true);
 		return g;
 	}
+	if (unlikely(READ_ONCE(p->ranks.length)))
+		return find_ranked(p);
 	/* This one inherits the slice. */
-	g = READ_ONCE(p->runnext) ? xchg(&p->runnext, NULL) : NULL;
+	g = take_next(p);
 	if (g)
 		return g;
 	p->timer_jumped = false;
@@ -164,27 +206,29 @@ static struct kgmp_g *find_runnable(struct kgmp_m *m, struct kgmp_p *p)
 	return g;
 }
 
-/* Puts away a G that is still runnable. */
-static __always_inline void requeue(struct kgmp_p *p, struct kgmp_g *g)
+/* Puts away a G that is still runnable. @next says why it has stopped. */
+static __always_inline void requeue(struct kgmp_p *p, struct kgmp_g *g, enum kgmp_next next)
 {
 	bool company;
 
 	if (unlikely(!p)) {
-		struct kgmp_sched *sched = g->group->sched;
-
-		kgmp_global_put_one(g);
-		kgmp_wake_spinner(sched);
+		kgmp_global_offer_one(g);
 		return;
 	}
 	company = kgmp_p_has_runnable(p);
-	kgmp_runq_put(p, g);
+	if (next == KGMP_AGAIN)
+		kgmp_busy_put_stopped(p, g);
+	else if (unlikely(g->priority || kgmp_p_has_busy(p)))
+		kgmp_rank_put_last(p, g);
+	else
+		kgmp_runq_put_in_ring(p, g);
 	look_at_global_first(p);
 	if (company)
 		kgmp_wake_spinner(p->sched);
 }
 
 /* Steps @g until it has had enough. KGMP_AGAIN means that it was stopped. */
-static enum kgmp_next run(struct kgmp_m *m, struct kgmp_g *g)
+static __always_inline enum kgmp_next run(struct kgmp_m *m, struct kgmp_g *g)
 {
 	for (;;) {
 		enum kgmp_next next = g->step(g);
@@ -193,12 +237,12 @@ static enum kgmp_next run(struct kgmp_m *m, struct kgmp_g *g)
 			kgmp_turn_end(g);
 		if (unlikely(READ_ONCE(m->attention)) && m->p)
 			bill(m->p, g);
-		if (likely(next != KGMP_AGAIN) || !m->p || (kgmp_m_wanted(m) && !attend(m)))
+		if (likely(next != KGMP_AGAIN) || !m->p || (kgmp_m_wanted(m) && !may_go_on(m, g)))
 			return next;
 	}
 }
 
-static void execute(struct kgmp_m *m, struct kgmp_p *p, struct kgmp_g *g)
+static __always_inline void execute(struct kgmp_m *m, struct kgmp_p *p, struct kgmp_g *g)
 {
 	enum kgmp_next next;
 
@@ -227,14 +271,14 @@ static void execute(struct kgmp_m *m, struct kgmp_p *p, struct kgmp_g *g)
 		if (p)
 			kgmp_runq_put_next(p, g);
 		else
-			requeue(NULL, g);
+			kgmp_global_offer_one(g);
 		break;
 	case KGMP_EXIT:
 		kgmp_g_end(p, g);
 		break;
 	case KGMP_YIELD:
 		kgmp_note(yield, p, g);
-		requeue(p, g);
+		requeue(p, g, KGMP_YIELD);
 		break;
 	case KGMP_AGAIN:
 		if (p) {
@@ -243,9 +287,30 @@ static void execute(struct kgmp_m *m, struct kgmp_p *p, struct kgmp_g *g)
 			/* What the kernel wants of the M has waited for this moment. */
 			kgmp_m_raise(m);
 		}
-		requeue(p, g);
+		requeue(p, g, KGMP_AGAIN);
 		break;
 	}
+}
+
+/* Runs a busy G, unless a ready one turns up first. False if the P has no G at all. */
+static noinline bool run_busy(struct kgmp_m *m, struct kgmp_p *p)
+{
+	struct kgmp_g *g;
+
+	if (!kgmp_p_has_runnable(p))
+		return false;
+	if (!kgmp_p_has_busy(p))
+		return true;
+	if (m->spinning)
+		kgmp_m_stop_spinning(m);
+	g = kgmp_busy_begin(m, p);
+	if (!g)
+		return true;
+	p->from_global = false;
+	execute(m, p, g);
+	if (m->p)
+		kgmp_busy_end(m->p);
+	return true;
 }
 
 /* Returns with the M listed as sleeping; or with a P still held, if the M has to leave. */
@@ -258,14 +323,15 @@ void kgmp_schedule(struct kgmp_m *m)
 
 		if (unlikely(kgmp_m_wanted(m)) && must_leave(m))
 			return;
-		g = find_runnable(m, p);
-		if (!g) {
+		g = find_ready(m, p);
+		if (likely(g)) {
+			if (unlikely(m->spinning))
+				kgmp_m_stop_spinning(m);
+			execute(m, p, g);
+		} else if (!run_busy(m, p)) {
 			kgmp_m_go_idle(m);
 			return;
 		}
-		if (unlikely(m->spinning))
-			kgmp_m_stop_spinning(m);
-		execute(m, p, g);
 		p = m->p;
 	} while (p);
 	kgmp_m_go_spare(m);

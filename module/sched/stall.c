@@ -67,8 +67,6 @@ void kgmp_release_held(struct kgmp_group *group)
 		WRITE_ONCE(group->held_back, group->nr_stalled >= MAX_STALLS);
 		swap(gs, group->held);
 	}
-	if (gs.length) {
-		kgmp_global_put(sched, &gs);
-		kgmp_wake_spinner(sched);
-	}
+	if (gs.length)
+		kgmp_global_offer(sched, &gs);
 }

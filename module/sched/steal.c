@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Taking work from other Ps. The thief's own queues are empty. */
+/* Taking work from other Ps. The thief has no ready G of its own. */
 #include <linux/random.h>
 #include <linux/sched/clock.h>
 #include <linux/topology.h>
@@ -30,6 +30,22 @@ static struct kgmp_g *steal_half(struct kgmp_p *p, struct kgmp_p *victim)
 	return count ? p->batch[0] : NULL;
 }
 
+/* What it takes is in the thief's own queues afterwards. */
+static bool steal_tier(struct kgmp_p *p, struct kgmp_p *victim, struct kgmp_tier *tier)
+{
+	struct kgmp_queue gs = {};
+	struct kgmp_g *g;
+
+	kgmp_rank_take_many(victim, tier, false, &gs);
+	if (!gs.length)
+		return false;
+	while ((g = kgmp_queue_pop(&gs))) {
+		note_theft(p, victim, g);
+		kgmp_runq_put(p, g);
+	}
+	return true;
+}
+
 /* Takes runnext only if its P stays with one G for the whole grace. */
 static struct kgmp_g *steal_next(struct kgmp_p *p, struct kgmp_p *victim)
 {
@@ -53,26 +69,39 @@ static struct kgmp_g *steal_next(struct kgmp_p *p, struct kgmp_p *victim)
 	return g;
 }
 
-static struct kgmp_g *take_own(struct kgmp_p *p)
-{
-	return xchg(&p->runnext, NULL) ?: kgmp_ring_pop(&p->ring);
-}
-
+/* Returns the G to run, or else leaves what it found, if anything, in the thief's queues. */
 static struct kgmp_g *steal_from(struct kgmp_p *p, struct kgmp_p *victim, bool last_pass)
 {
 	struct kgmp_g *g = steal_half(p, victim);
 
-	if (g)
+	if (g || steal_tier(p, victim, &victim->ranks.ready))
 		return g;
-	if (kgmp_p_has_woken(victim) && kgmp_inbox_take(p, victim))
-		return take_own(p);
-	if (!last_pass)
+	if ((kgmp_p_has_woken(victim) && kgmp_inbox_take(p, victim)) || !last_pass)
 		return NULL;
 	if (READ_ONCE(victim->timers_due) && kgmp_timers_run(p, victim))
-		return take_own(p);
-	return steal_next(p, victim);
+		return NULL;
+	return steal_tier(p, victim, &victim->ranks.busy) ? NULL : steal_next(p, victim);
 }
 
+/* For a P that has only busy Gs. One pass, which leaves what it finds in the thief's queues. */
+void kgmp_steal_ready(struct kgmp_p *p)
+{
+	unsigned int id;
+
+	for_each_cpu_wrap(id, &p->sched->awake, p->id + 1) {
+		struct kgmp_p *victim = kgmp_p_at(p->sched, id);
+		struct kgmp_g *g = victim == p ? NULL : steal_from(p, victim, false);
+
+		if (g)
+			kgmp_runq_put_next(p, g);
+		else if (!kgmp_p_has_ready(p) && READ_ONCE(victim->timers_due))
+			kgmp_timers_run(p, victim);
+		if (kgmp_p_has_ready(p))
+			return;
+	}
+}
+
+/* For a P that has no Gs. Like steal_from(), it may find some and still return NULL. */
 struct kgmp_g *kgmp_steal(struct kgmp_p *p)
 {
 	int node = numa_node_id();
@@ -89,7 +118,7 @@ struct kgmp_g *kgmp_steal(struct kgmp_p *p)
 			    (pass == 1 && cpu_to_node(READ_ONCE(victim->tick_cpu)) != node))
 				continue;
 			g = steal_from(p, victim, pass == PASSES);
-			if (g)
+			if (g || kgmp_p_has_runnable(p))
 				return g;
 		}
 		random = rol32(random, 32 / PASSES);

@@ -97,8 +97,21 @@ static inline void kgmp_step_make_way(struct kgmp_g *self)
 	kgmp_m_raise(self->m);
 }
 
-/* kgmp_block_begin() for a call on the file system that @disk stands for. */
-int kgmp_block_begin_on(struct kgmp_g *self, const void *disk);
+/*
+ * kgmp_block_begin() for a call on the file system that @disk stands for. One that @seldom_sleeps
+ * keeps its P until it does.
+ */
+int kgmp_block_begin_on(struct kgmp_g *self, const void *disk, bool seldom_sleeps);
+
+/* The step has woken a thread, which should get the CPU before a busy G does. */
+static inline void kgmp_step_woke_thread(struct kgmp_g *self)
+{
+	if (self->m->p)
+		self->m->p->woke_thread = true;
+}
+
+/* If that G is busy, lets it pass the other busy Gs for a moment: it holds a lock that is wanted. */
+void kgmp_hasten(struct kgmp_group *group, s64 id);
 
 /* @priority is -1, 0 or 1. Gs that @self starts inherit it. */
 static inline void kgmp_step_set_priority(struct kgmp_g *self, int priority)

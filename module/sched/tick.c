@@ -17,14 +17,17 @@ static bool stop_if_idle(struct kgmp_p *p)
 	return true;
 }
 
-/* Brings in an idle P for Gs that were queued without waking one. */
+/* Brings in an idle P for Gs that were queued without waking one, or else one with only busy Gs. */
 static void advertise(struct kgmp_p *p)
 {
 	u64 runs = kgmp_peek(p->events[KGMP_EVENT_run]);
 	unsigned int quiet = READ_ONCE(p->quiet_ticks);
 
-	if (kgmp_ring_length(&p->ring) || (runs == p->runs_at_tick && READ_ONCE(p->runnext)))
+	if (kgmp_p_has_queued(p) || (runs == p->runs_at_tick && READ_ONCE(p->runnext)))
 		kgmp_wake_spinner(p->sched);
+	if (!READ_ONCE(p->preemptible) && !READ_ONCE(p->sched->nr_idle) &&
+	    (kgmp_ring_length(&p->ring) || READ_ONCE(p->ranks.ready.length) || kgmp_p_has_mail(p)))
+		kgmp_busy_recruit(p->sched);
 	p->runs_at_tick = runs;
 	if (quiet)
 		WRITE_ONCE(p->quiet_ticks, quiet - 1);

@@ -101,7 +101,6 @@ unsigned int kgmp_timers_run(struct kgmp_p *p, struct kgmp_p *from)
 {
 	struct kgmp_queue woken = {};
 	unsigned int count;
-	struct kgmp_g *g;
 
 	expire_due(p, from, &woken);
 	/* @from may have gone idle while the flag was down. */
@@ -109,12 +108,12 @@ unsigned int kgmp_timers_run(struct kgmp_p *p, struct kgmp_p *from)
 		kgmp_p_kick(from);
 	count = woken.length;
 	/* The earliest goes ahead of the ring, but only one for each G that leaves the ring. */
-	if (count && !p->timer_jumped && !READ_ONCE(p->runnext)) {
+	if (count && !p->timer_jumped && !READ_ONCE(p->runnext) &&
+	    kgmp_queue_first(&woken)->priority >= 0) {
 		p->timer_jumped = true;
 		/* Pairs with the cmpxchg in steal_next(). */
 		smp_store_release(&p->runnext, kgmp_queue_pop(&woken));
 	}
-	while ((g = kgmp_queue_pop(&woken)))
-		kgmp_runq_put(p, g);
+	kgmp_runq_put_all(p, &woken);
 	return count;
 }

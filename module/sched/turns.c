@@ -166,6 +166,12 @@ int kgmp_turn_take(struct kgmp_g *self, const void *disk)
 	return 0;
 }
 
+/* For a G that has a turn: how many its lane has. A hint. */
+unsigned int kgmp_turns_in_lane(const struct kgmp_g *self)
+{
+	return kgmp_peek(lane_of(self)->nr_blocking);
+}
+
 /* @self has used its turn, or has let the step for which it was granted go by. */
 void kgmp_turn_end(struct kgmp_g *self)
 {

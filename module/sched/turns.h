@@ -44,6 +44,7 @@ struct kgmp_turns {
 void kgmp_turns_init(struct kgmp_turns *turns);
 void kgmp_turns_set_max(struct kgmp_turns *turns, unsigned int max);
 int kgmp_turn_take(struct kgmp_g *self, const void *disk);
+unsigned int kgmp_turns_in_lane(const struct kgmp_g *self);
 void kgmp_turn_end(struct kgmp_g *self);
 void kgmp_turn_settle(struct kgmp_g *g);
 void kgmp_block_interrupt(struct kgmp_g *g, s64 id);

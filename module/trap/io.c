@@ -5,6 +5,7 @@
  */
 #include "compat.h"
 #include "io/netpoll.h"
+#include "io/regular.h"
 #include "io/socket.h"
 #include "trap/io.h"
 
@@ -186,7 +187,8 @@ static s64 call_block(struct kgmp_task *task, struct kgmp_file *file)
 	s64 result;
 	bool waits;
 
-	result = kgmp_block_begin_on(g, call_disk(task, file));
+	result = kgmp_block_begin_on(g, call_disk(task, file),
+				     call->op->writes && kgmp_regular_buffers_writes(file));
 	if (result == -EAGAIN) {
 		call->held = file;
 		return kgmp_task_park(task, call_resume_turn);

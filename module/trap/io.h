@@ -19,6 +19,7 @@ struct kgmp_io_op {
 	__poll_t events;
 	enum kgmp_wait_reason reason;
 	bool has_flags; /* MSG_* in args[3] */
+	bool writes;
 	bool has_source; /* it reads from the descriptor in args[1] */
 	bool shielded; /* it is no wait, so cancels and deadlines let it pass */
 };

@@ -56,6 +56,8 @@ struct kgmp_g {
 	u8 turn_state; /* enum kgmp_turn */
 	u8 lane; /* while it has a turn, or waits for one */
 	s8 priority;
+	u8 used; /* ticks that it has run since it last waited, up to a slice */
+	bool hastened;
 	bool timer_armed;
 	bool shielded;
 	bool alive;
