@@ -9,6 +9,7 @@
 #include <linux/sizes.h>
 #include <linux/splice.h>
 
+#include "io/headroom.h"
 #include "io/regular.h"
 #include "io/socket.h"
 
@@ -78,6 +79,9 @@ static ssize_t send_range(struct kgmp_file *to, struct kgmp_file *from, loff_t p
 		return -EAGAIN;
 	if (!may_block && !is_resident(from, position, size))
 		return KGMP_IO_BLOCKS;
+	/* The task then copies, by calls that its host can make. */
+	if (!kgmp_has_headroom(may_block ? size : 0))
+		return -EXDEV;
 
 	desc.len = size;
 	desc.total_len = size;

@@ -109,11 +109,23 @@ static struct kgmp_m *take_sleeper(struct kgmp_p *p)
 	return m;
 }
 
+/* No P may starve while an M sleeps: there may never be another M. */
+static struct kgmp_m *take_any_resident(struct kgmp_sched *sched)
+{
+	unsigned int id;
+
+	for_each_cpu(id, &sched->idle) {
+		if (kgmp_p_at(sched, id)->resident)
+			return take_resident(kgmp_p_at(sched, id));
+	}
+	return NULL;
+}
+
 /* Finds an M for an awake P. Only sysmon can make one, since this may be an interrupt. */
 static struct task_struct *staff(struct kgmp_p *p, bool spinning)
 {
 	struct kgmp_sched *sched = p->sched;
-	struct kgmp_m *m = take_sleeper(p);
+	struct kgmp_m *m = take_sleeper(p) ?: take_any_resident(sched);
 
 	if (m)
 		return give(p, m, spinning);

@@ -77,12 +77,9 @@ static void help_drain(struct kgmp_sched *sched)
 }
 
 static const struct kgmp_sched_ops ops = {
-	.sleep_state = TASK_INTERRUPTIBLE | TASK_FREEZABLE,
-	.cannot_sleep = cannot_sleep,
-	.heed_kernel = heed_kernel,
-	.begin_blocking = begin_blocking,
-	.end_blocking = end_blocking,
-	.interrupt = interrupt,
+	/* Not freezable in place: a drain could give its P to the frozen M. It leaves instead. */
+	.sleep_state = TASK_INTERRUPTIBLE, .cannot_sleep = cannot_sleep, .heed_kernel = heed_kernel,
+	.begin_blocking = begin_blocking,  .end_blocking = end_blocking, .interrupt = interrupt,
 	.help_drain = help_drain,
 };
 

@@ -97,7 +97,7 @@ struct kgmp_p {
 	unsigned long ticks; /* T: those that found the M on the CPU */
 	u64 runs_at_tick; /* T */
 	long call_at_tick; /* T */
-	unsigned long call_start; /* T: in @ticks, when a tick first saw that call */
+	unsigned int call_ticks; /* T: for which the M has run in that call */
 	unsigned int tick_cpu; /* T */
 	unsigned int quiet_ticks; /* a hint, like @offer_next: see runq.c */
 	bool offer_next;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The shared scheduler, which serves every group that has no private one. Its threads are
- * kthreads. It has a P for each of the first maxprocs CPUs that are online and not isolated.
+ * kthreads. It has a P for each CPU that is online and not isolated, up to maxprocs.
  *
  * Its Ms may run on any of those CPUs. The kernel prefers the one where an M last ran, and moves
  * the M when a real-time thread takes that one. An M that was bound would wait, with its G.
@@ -19,10 +19,11 @@
 struct kgmp_sched kgmp_shared;
 EXPORT_SYMBOL_IF_KUNIT(kgmp_shared);
 
-static DEFINE_MUTEX(config_lock); /* for the four below, and changes to the active Ps */
+static DEFINE_MUTEX(config_lock); /* for the five below, and changes to the active Ps */
 static unsigned int maxprocs; /* 0: as many as there are CPUs */
 static unsigned int max_blocking = 1024;
 static struct cpumask online;
+static struct cpumask usable;
 static bool running; /* parameters can be written before the start and after the end */
 
 static enum cpuhp_state hotplug_state;
@@ -30,7 +31,6 @@ static struct task_struct *sysmon;
 
 static void choose_ps(void)
 {
-	static struct cpumask usable;
 	unsigned int cpu;
 
 	lockdep_assert_held(&config_lock);
@@ -39,8 +39,9 @@ static void choose_ps(void)
 		if (!cpu_is_isolated(cpu))
 			__cpumask_set_cpu(cpu, &usable);
 	}
-	kgmp_sched_set_active(&kgmp_shared, cpumask_empty(&usable) ? &online : &usable,
-			      maxprocs ?: UINT_MAX);
+	if (cpumask_empty(&usable))
+		cpumask_copy(&usable, &online);
+	kgmp_sched_set_active(&kgmp_shared, &usable, maxprocs ?: UINT_MAX);
 }
 
 static void reconfigure(void)
@@ -123,7 +124,7 @@ static void confine(struct task_struct *task)
 	static struct cpumask cpus;
 
 	scoped_guard(mutex, &config_lock)
-		cpumask_copy(&cpus, &kgmp_shared.active);
+		cpumask_copy(&cpus, &usable);
 	if (!cpumask_equal(&task->cpus_mask, &cpus))
 		set_cpus_allowed_ptr(task, &cpus);
 }

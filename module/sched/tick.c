@@ -40,11 +40,14 @@ static bool has_stalled(struct kgmp_p *p, const struct kgmp_m *m, long call)
 {
 	if (call != p->call_at_tick) {
 		p->call_at_tick = call;
-		p->call_start = p->ticks;
+		p->call_ticks = 0;
 	}
 	if (m->task != current && !task_is_running(m->task))
 		return true;
-	return p->ticks - p->call_start >= KGMP_SLICE_TICKS;
+	/* The tick cannot follow an M that has moved to another CPU in its call. */
+	if (m->task == current || task_cpu(m->task) != smp_processor_id())
+		p->call_ticks++;
+	return p->call_ticks > KGMP_SLICE_TICKS;
 }
 
 static enum hrtimer_restart tick(struct hrtimer *timer)

@@ -70,10 +70,12 @@ static int map_iovecs(struct kgmp_task *task, unsigned int direction, struct buf
 	return 0;
 }
 
-/* Near the cgroup's limit, a write that takes memory is left to one of the owner's threads. */
-static bool is_for_host(const struct iov_iter *iter)
+/* Near the cgroup's limit, a call that takes memory is left to one of the owner's threads. */
+static bool is_for_host(const struct iov_iter *iter, bool may_block)
 {
-	return iov_iter_rw(iter) == WRITE && !kgmp_has_headroom(iov_iter_count(iter));
+	/* A read that may block fills the page cache. */
+	return (may_block || iov_iter_rw(iter) == WRITE) &&
+	       !kgmp_has_headroom(iov_iter_count(iter));
 }
 
 static s64 send_buffers(struct kgmp_file *file, struct buffers *buffers)
@@ -81,7 +83,8 @@ static s64 send_buffers(struct kgmp_file *file, struct buffers *buffers)
 	if (unlikely(buffers->cut) && kgmp_socket_of(file)->type != SOCK_STREAM)
 		return -EMSGSIZE;
 	/* TCP and UDP have accounts of their own, which refuse and never kill. */
-	if (kgmp_socket_of(file)->sk->sk_family == AF_UNIX && is_for_host(&buffers->msg.msg_iter))
+	if (kgmp_socket_of(file)->sk->sk_family == AF_UNIX &&
+	    is_for_host(&buffers->msg.msg_iter, false))
 		return -EREMOTE;
 	return kgmp_socket_send(file, &buffers->msg);
 }
@@ -91,7 +94,7 @@ static s64 transfer_regular(struct kgmp_task *task, struct kgmp_file *file, stru
 {
 	s64 count;
 
-	if (is_for_host(&buffers->msg.msg_iter))
+	if (is_for_host(&buffers->msg.msg_iter, may_block))
 		return -EREMOTE;
 	count = kgmp_regular_transfer(file, &buffers->msg.msg_iter, offset, may_block);
 	task->step.value = buffers->cut && count > 0 && !iov_iter_count(&buffers->msg.msg_iter);
@@ -109,7 +112,7 @@ static s64 transfer(struct kgmp_task *task, struct kgmp_file *file, struct buffe
 			return send_buffers(file, buffers);
 		return iov_iter_count(iter) ? kgmp_socket_receive(file, &buffers->msg) : 0;
 	case KGMP_FILE_PIPE:
-		return is_for_host(iter) ? -EREMOTE : kgmp_pipe_transfer(file, iter);
+		return is_for_host(iter, false) ? -EREMOTE : kgmp_pipe_transfer(file, iter);
 	case KGMP_FILE_CACHED:
 	case KGMP_FILE_MEMORY:
 		return transfer_regular(task, file, buffers, KGMP_AT_POSITION, may_block);
