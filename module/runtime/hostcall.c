@@ -10,6 +10,9 @@
  * Once a request is taken, the host may be writing to the task's stack. So an
  * interrupted task passes the news on and still waits for the reply.
  */
+#include <linux/fdtable.h>
+#include <linux/file.h>
+
 #include "runtime/task.h"
 #include "sched/private.h"
 
@@ -218,13 +221,32 @@ long kgmp_ioctl_reply(struct kgmp_runtime *rt, void *arg)
 	return reply(rt, NULL, in->id, in->result, true);
 }
 
+/* KGMP_IOC_DUP_IN and close(), without their two system calls. */
+static int move_fd(struct kgmp_runtime *rt, u64 owners)
+{
+	struct file *file = owners <= INT_MAX ? file_close_fd(owners) : NULL;
+	int fd;
+
+	if (!file)
+		return -EBADF;
+	fd = kgmp_fd_add(&rt->fds, 0, file, NULL);
+	if (fd < 0)
+		filp_close(file, current->files);
+	else
+		fput(file);
+	return fd;
+}
+
 long kgmp_ioctl_work(struct kgmp_runtime *rt, void *arg)
 {
 	struct kgmp_ioc_work *work = arg;
 	struct kgmp_m *m;
 
-	if (!kgmp_group_is_private(&rt->group))
+	if (!kgmp_group_is_private(&rt->group) || work->flags & ~KGMP_WORK_MOVE_FD || work->pad)
 		return -EINVAL;
+	if (work->flags)
+		work->result = move_fd(rt, work->result);
+	work->flags = 0;
 	m = kgmp_private_enter(rt->group.sched, &work->m);
 	if (IS_ERR(m))
 		return PTR_ERR(m);

@@ -58,6 +58,7 @@ s64 kgmp_trap_accept(struct kgmp_task *task);
 s64 kgmp_trap_shutdown(struct kgmp_task *task);
 s64 kgmp_trap_lseek(struct kgmp_task *task);
 s64 kgmp_trap_fsync(struct kgmp_task *task);
+s64 kgmp_trap_fstat(struct kgmp_task *task);
 
 /* io_fd.c */
 s64 kgmp_trap_close(struct kgmp_task *task);

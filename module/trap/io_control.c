@@ -2,6 +2,7 @@
 /* The traps on one descriptor that move no data. */
 #include "io/regular.h"
 #include "io/socket.h"
+#include "io/stat.h"
 #include "trap/io.h"
 
 static s64 attempt_accept(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
@@ -50,7 +51,17 @@ static s64 attempt_fsync(struct kgmp_task *task, struct kgmp_file *file, bool ma
 	return vfs_fsync(file->file, !!task->step.args[1]);
 }
 
+static s64 attempt_fstat(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
+{
+	struct statx out = {};
+
+	return kgmp_file_stat(file, &out) ?:
+		       kgmp_arena_write(&kgmp_task_runtime(task)->arena, task->step.args[1], &out,
+					KGMP_STAT_SIZE);
+}
+
 KGMP_IO_TRAP(accept, .events = EPOLLIN, .reason = KGMP_WAIT_ACCEPT)
 KGMP_IO_TRAP(shutdown, .shielded = true)
 KGMP_IO_TRAP(lseek, .shielded = true)
 KGMP_IO_TRAP(fsync)
+KGMP_IO_TRAP(fstat, .shielded = true)

@@ -52,4 +52,5 @@ const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT] = {
 	[KGMP_TRAP_LSEEK] = kgmp_trap_lseek,
 	[KGMP_TRAP_FSYNC] = kgmp_trap_fsync,
 	[KGMP_TRAP_SENDFILE] = kgmp_trap_sendfile,
+	[KGMP_TRAP_FSTAT] = kgmp_trap_fstat,
 };

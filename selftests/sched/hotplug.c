@@ -28,17 +28,18 @@ TEST(no_task_or_timer_is_left_on_a_cpu_that_goes)
 	kgmp_unload(rt);
 }
 
-/* The kernel unbinds a thread whose CPU goes, and does not bind it again. */
-TEST(an_m_is_bound_to_a_cpu_that_has_come_back)
+/* Ms are kept off a CPU that goes, and the kernel would not let them back by itself. */
+TEST(ms_return_to_a_cpu_that_has_come_back)
 {
-	const char *is_bound = "pgrep ^kgmp/ | xargs -n1 taskset -cp | grep -q ': 1$'";
+	const char *any_is_confined = "pgrep ^kgmp/ | xargs -n1 taskset -cp | grep -qv ': 0,1$'";
+	const char *one_is_there = "ps -eo psr=,comm= | grep -q '^ *1 kgmp/'";
 	struct kgmp *rt = load("loads");
 
 	start(rt, "spawn_loops", 2);
 	await_progress(rt, 2);
 	write_file(SECOND_CPU, "0");
 	write_file(SECOND_CPU, "1");
-	EXPECT_TRUE(eventually(!system(is_bound)));
+	EXPECT_TRUE(eventually(system(any_is_confined) && !system(one_is_there)));
 	EXPECT_EQ(0, stop_load(rt));
 	kgmp_unload(rt);
 }

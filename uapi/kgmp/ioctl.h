@@ -207,6 +207,9 @@ enum kgmp_work {
 	KGMP_WORK_RETIRED = 2, /* this M is needed no more, and its number is void */
 };
 
+/* @result is a descriptor of the owner. It moves into the runtime, whose number the task gets. */
+#define KGMP_WORK_MOVE_FD (1U << 0)
+
 /**
  * struct kgmp_ioc_work - be an M of a private runtime, and run its tasks
  * @m: In and out. 0 makes the thread a new M, or gives EAGAIN if there are enough. From then on,
@@ -215,6 +218,8 @@ enum kgmp_work {
  * @id: In and out. The host call that the M has just made, or is to make; or 0.
  * @result: In. What that call gave.
  * @args: See @call.
+ * @flags: In, and 0 afterwards. KGMP_WORK_MOVE_FD.
+ * @pad: 0.
  *
  * Returns an enum kgmp_work; ESHUTDOWN once the runtime has ended; EINVAL unless it is private.
  * Between two calls the M keeps its P, unless it sleeps or stays away for a time slice. While
@@ -226,6 +231,8 @@ struct kgmp_ioc_work {
 	__u64 id;
 	__s64 result;
 	__u64 args[KGMP_TRAP_ARGS - 1];
+	__u32 flags;
+	__u32 pad;
 };
 
 enum kgmp_chore {

@@ -3,7 +3,7 @@
  * The traps on descriptors. Unless noted, each gives what the Linux system call
  * of its name does, and flags and structs are those of 64-bit Linux.
  *
- * All but CLOSE, DUP, DUP2, SHUTDOWN and LSEEK fail in a task that is cancelled
+ * All but CLOSE, DUP, DUP2, SHUTDOWN, LSEEK and FSTAT fail in a task that is cancelled
  * or past its deadline. -EREMOTE says that the call would act on the thread that
  * makes it, so the task must have its host make it.
  *
@@ -52,6 +52,8 @@ enum kgmp_trap_io {
 	 * -EXDEV unless it goes from a file to a stream socket: the task must copy.
 	 */
 	KGMP_TRAP_SENDFILE = 48,
+	/* (fd, statx): the STATX_BASIC_STATS, in a struct statx up to the end of stx_dev_minor. */
+	KGMP_TRAP_FSTAT = 49,
 };
 
 #define KGMP_RECV_ADDRESS_SIZE 0xffff

@@ -80,20 +80,13 @@ bool hostcall_is_instant(const struct kgmp_ioc_request *request)
 	return !row || row->instant;
 }
 
-/*
- * The reply; or, if threads are @crowded and this call could hold one for ever, HOSTCALL_DEFERRED.
- * A signal ends the call once *@interrupted is its id, or a later one.
- */
-long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request, bool crowded,
-		    const _Atomic uint64_t *interrupted)
+/* A signal ends the call once *@interrupted is its @id, or a later one. */
+static long serve(struct kgmp *rt, const struct hostcall_row *row, const __u64 *args, uint64_t id,
+		  bool crowded, const _Atomic uint64_t *interrupted)
 {
-	const struct hostcall_row *row = hostcall_row(request->call);
 	struct hostcall call = { .rt = rt };
-	long result;
+	long result = row ? take_args(&call, row, args) : -ENOSYS;
 
-	if (!row)
-		return -ENOSYS;
-	result = take_args(&call, row, request->args);
 	if (result)
 		return result;
 	if (crowded && row->may_wait && row->may_wait(&call)) {
@@ -101,22 +94,38 @@ long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request, boo
 	} else {
 		do {
 			result = make_call(&call, row);
-		} while (result == -EINTR && !(interrupted && *interrupted >= request->id));
+		} while (result == -EINTR && !(interrupted && *interrupted >= id));
 	}
 	return_fds(&call, row, HOSTCALL_ARGS);
 	return result;
 }
 
-/* Moves what a call has just opened into the runtime, or passes on its errno. */
-long hostcall_give_fd(const struct hostcall *call, long fd)
+static long move_fd(struct kgmp *rt, int fd)
 {
-	long task_fd;
+	long task_fd = kgmp_dup_in(rt, fd);
 
-	if (fd < 0)
-		return -errno;
-	task_fd = kgmp_dup_in(call->rt, (int)fd);
-	close((int)fd);
+	close(fd);
 	return task_fd;
+}
+
+/* The reply; or, if threads are @crowded and this call could hold one for ever, HOSTCALL_DEFERRED. */
+long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request, bool crowded,
+		    const _Atomic uint64_t *interrupted)
+{
+	const struct hostcall_row *row = hostcall_row(request->call);
+	long result = serve(rt, row, request->args, request->id, crowded, interrupted);
+
+	return result >= 0 && row->makes_fd ? move_fd(rt, (int)result) : result;
+}
+
+/* Leaves the reply in @work. */
+void hostcall_serve_on_m(struct kgmp *rt, struct kgmp_ioc_work *work,
+			 const _Atomic uint64_t *interrupted)
+{
+	const struct hostcall_row *row = hostcall_row(work->call);
+
+	work->result = serve(rt, row, work->args, work->id, false, interrupted);
+	work->flags = work->result >= 0 && row->makes_fd ? KGMP_WORK_MOVE_FD : 0;
 }
 
 /* The host cannot close a task's descriptor: if only one end fits, the task closes it. */
@@ -125,7 +134,7 @@ long hostcall_give_pair(const struct hostcall *call, const int fds[2], int *task
 	long err = 0;
 
 	for (int i = 0; i < 2; i++) {
-		long fd = hostcall_give_fd(call, fds[i]);
+		long fd = move_fd(call->rt, fds[i]);
 
 		if (fd < 0)
 			err = fd;

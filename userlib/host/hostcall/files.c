@@ -10,9 +10,8 @@
 
 long serve_openat(const struct hostcall *call)
 {
-	return hostcall_give_fd(call,
-				openat((int)call->args[0], hostcall_pointer(call, 1),
-				       (int)call->args[2] | O_CLOEXEC, (mode_t)call->args[3]));
+	return or_errno(openat((int)call->args[0], hostcall_pointer(call, 1),
+			       (int)call->args[2] | O_CLOEXEC, (mode_t)call->args[3]));
 }
 
 long serve_mkfifoat(const struct hostcall *call)

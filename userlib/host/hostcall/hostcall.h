@@ -42,6 +42,7 @@ enum hostcall_arg {
  * @size: The size of the ARG_STRUCT.
  * @serve: Makes the call, and returns its result or a negative errno.
  * @may_wait: Whether this call could wait for ever. Asked only when threads are short.
+ * @makes_fd: Its result is a new descriptor of the host, which has to move into the runtime.
  * @instant: It never waits, so the thread that hears of it serves it without handing over.
  */
 struct hostcall_row {
@@ -50,6 +51,7 @@ struct hostcall_row {
 	size_t size;
 	long (*serve)(const struct hostcall *call);
 	bool (*may_wait)(const struct hostcall *call);
+	bool makes_fd;
 	bool instant;
 };
 
@@ -61,7 +63,8 @@ const struct hostcall_row *hostcall_row(uint32_t number);
 bool hostcall_is_instant(const struct kgmp_ioc_request *request);
 long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request, bool crowded,
 		    const _Atomic uint64_t *interrupted);
-long hostcall_give_fd(const struct hostcall *call, long fd);
+void hostcall_serve_on_m(struct kgmp *rt, struct kgmp_ioc_work *work,
+			 const _Atomic uint64_t *interrupted);
 long hostcall_give_pair(const struct hostcall *call, const int fds[2], int *task_fds);
 
 static inline void *hostcall_pointer(const struct hostcall *call, int arg)

@@ -7,8 +7,8 @@
 
 long serve_socket(const struct hostcall *call)
 {
-	return hostcall_give_fd(call, socket((int)call->args[0], (int)call->args[1] | SOCK_CLOEXEC,
-					     (int)call->args[2]));
+	return or_errno(socket((int)call->args[0], (int)call->args[1] | SOCK_CLOEXEC,
+			       (int)call->args[2]));
 }
 
 long serve_socketpair(const struct hostcall *call)

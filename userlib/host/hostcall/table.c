@@ -31,7 +31,8 @@ static const struct hostcall_row rows[] = {
 	[KGMP_HOST_ISATTY] = { SERVE(isatty, ARG_FD) },
 	[KGMP_HOST_PIPE2] = { SERVE(pipe2, ARG_STRUCT), .size = sizeof(int[2]), .instant = true },
 
-	[KGMP_HOST_OPENAT] = { SERVE(openat, ARG_DIR, ARG_PATH), .may_wait = open_may_wait },
+	[KGMP_HOST_OPENAT] = { SERVE(openat, ARG_DIR, ARG_PATH), .may_wait = open_may_wait,
+			       .makes_fd = true },
 	[KGMP_HOST_STATX] = { SYSCALL(statx, ARG_DIR, ARG_PATH, ARG_INT, ARG_INT, ARG_STRUCT),
 			      .size = sizeof(struct statx) },
 	[KGMP_HOST_FACCESSAT2] = { SYSCALL(faccessat2, ARG_DIR, ARG_PATH) },
@@ -49,7 +50,7 @@ static const struct hostcall_row rows[] = {
 	[KGMP_HOST_GETCWD] = { SYSCALL(getcwd, ARG_BUFFER), .instant = true },
 	[KGMP_HOST_CHDIR] = { SYSCALL(chdir, ARG_PATH) },
 
-	[KGMP_HOST_SOCKET] = { SERVE(socket, ARG_INT), .instant = true },
+	[KGMP_HOST_SOCKET] = { SERVE(socket, ARG_INT), .makes_fd = true, .instant = true },
 	[KGMP_HOST_SOCKETPAIR] = { SERVE(socketpair, ARG_INT, ARG_INT, ARG_INT, ARG_STRUCT),
 				   .size = sizeof(int[2]), .instant = true },
 	[KGMP_HOST_BIND] = { SYSCALL(bind, ARG_FD, ARG_BUFFER) },

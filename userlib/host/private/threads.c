@@ -4,7 +4,6 @@
  * tasks' host calls. One more thread, sysmon, starts Ms when the module asks for them.
  */
 #include <stdlib.h>
-#include <string.h>
 #include <sys/queue.h>
 #include <unistd.h>
 
@@ -71,20 +70,18 @@ static void settle_interrupt(struct threads *threads, struct m *m, uint64_t id)
 
 static void work(struct threads *threads, struct m *m)
 {
-	struct kgmp_ioc_request request = {};
 	struct kgmp_ioc_work work = {};
+	uint64_t last_call = 0;
 	int next;
 
 	do {
 		next = runtime_ioctl(threads->rt, KGMP_IOC_WORK, &work);
 		if (next == KGMP_WORK_CALL) {
-			request.id = work.id;
-			request.call = work.call;
-			memcpy(request.args, work.args, sizeof(request.args));
-			work.result = hostcall_serve(threads->rt, &request, false, &m->interrupted);
+			last_call = work.id;
+			hostcall_serve_on_m(threads->rt, &work, &m->interrupted);
 		}
 		if (m->interrupted)
-			settle_interrupt(threads, m, request.id);
+			settle_interrupt(threads, m, last_call);
 	} while (next == KGMP_WORK_CALL || next == KGMP_WORK_AGAIN);
 }
 

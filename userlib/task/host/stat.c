@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reading and changing a file's attributes. */
 #include <fcntl.h>
+#include <kgmp/trap_io.h>
 #include <stdint.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -32,28 +33,35 @@ static struct timespec timespec_of(const struct linux_timestamp *time)
 	return (struct timespec){ .tv_sec = time->seconds, .tv_nsec = time->nanoseconds };
 }
 
+static int finish_stat(long result, const struct linux_statx *x, struct stat *st)
+{
+	if (posix_result(result))
+		return -1;
+	*st = (struct stat){
+		.st_dev = makedev(x->dev_major, x->dev_minor),
+		.st_ino = x->inode,
+		.st_nlink = x->links,
+		.st_mode = x->mode,
+		.st_uid = x->uid,
+		.st_gid = x->gid,
+		.st_rdev = makedev(x->rdev_major, x->rdev_minor),
+		.st_size = (off_t)x->size,
+		.st_blksize = x->block_size,
+		.st_blocks = (blkcnt_t)x->blocks,
+		.st_atim = timespec_of(&x->accessed),
+		.st_mtim = timespec_of(&x->modified),
+		.st_ctim = timespec_of(&x->changed),
+	};
+	return 0;
+}
+
 int fstatat(int dir, const char *path, struct stat *st, int flags)
 {
 	struct linux_statx x;
 
-	if (posix_call(KGMP_HOST_STATX, dir, path, flags | AT_NO_AUTOMOUNT, STATX_BASIC_STATS, &x))
-		return -1;
-	*st = (struct stat){
-		.st_dev = makedev(x.dev_major, x.dev_minor),
-		.st_ino = x.inode,
-		.st_nlink = x.links,
-		.st_mode = x.mode,
-		.st_uid = x.uid,
-		.st_gid = x.gid,
-		.st_rdev = makedev(x.rdev_major, x.rdev_minor),
-		.st_size = (off_t)x.size,
-		.st_blksize = x.block_size,
-		.st_blocks = (blkcnt_t)x.blocks,
-		.st_atim = timespec_of(&x.accessed),
-		.st_mtim = timespec_of(&x.modified),
-		.st_ctim = timespec_of(&x.changed),
-	};
-	return 0;
+	flags |= AT_NO_AUTOMOUNT;
+	return finish_stat(host_call(KGMP_HOST_STATX, dir, path, flags, STATX_BASIC_STATS, &x), &x,
+			   st);
 }
 
 int stat(const char *path, struct stat *st)
@@ -66,10 +74,15 @@ int lstat(const char *path, struct stat *st)
 	return fstatat(AT_FDCWD, path, st, AT_SYMLINK_NOFOLLOW);
 }
 
-/* AT_FDCWD is negative too, and must not pass for a descriptor. */
 int fstat(int fd, struct stat *st)
 {
-	return fstatat(fd < 0 ? -1 : fd, "", st, AT_EMPTY_PATH);
+	struct linux_statx x;
+	long result = __kgmp_trap(KGMP_TRAP_FSTAT, fd, &x);
+
+	/* A module that is older than the image lacks the trap. */
+	if (result == -EREMOTE || result == -ENOSYS)
+		return fstatat(fd < 0 ? -1 : fd, "", st, AT_EMPTY_PATH);
+	return finish_stat(result, &x, st);
 }
 
 int faccessat(int dir, const char *path, int mode, int flags)
