@@ -70,12 +70,10 @@ static int map_iovecs(struct kgmp_task *task, unsigned int direction, struct buf
 	return 0;
 }
 
-/* Near the cgroup's limit, a call that takes memory is left to one of the owner's threads. */
-static bool is_for_host(const struct iov_iter *iter, bool may_block)
+/* Near the cgroup's limit, a write that takes memory is left to one of the owner's threads. */
+static bool is_for_host(const struct iov_iter *iter)
 {
-	/* A read that may block fills the page cache. */
-	return (may_block || iov_iter_rw(iter) == WRITE) &&
-	       !kgmp_has_headroom(iov_iter_count(iter));
+	return iov_iter_rw(iter) == WRITE && !kgmp_has_headroom(iov_iter_count(iter));
 }
 
 static s64 send_buffers(struct kgmp_file *file, struct buffers *buffers)
@@ -83,8 +81,7 @@ static s64 send_buffers(struct kgmp_file *file, struct buffers *buffers)
 	if (unlikely(buffers->cut) && kgmp_socket_of(file)->type != SOCK_STREAM)
 		return -EMSGSIZE;
 	/* TCP and UDP have accounts of their own, which refuse and never kill. */
-	if (kgmp_socket_of(file)->sk->sk_family == AF_UNIX &&
-	    is_for_host(&buffers->msg.msg_iter, false))
+	if (kgmp_socket_of(file)->sk->sk_family == AF_UNIX && is_for_host(&buffers->msg.msg_iter))
 		return -EREMOTE;
 	return kgmp_socket_send(file, &buffers->msg);
 }
@@ -94,8 +91,11 @@ static s64 transfer_regular(struct kgmp_task *task, struct kgmp_file *file, stru
 {
 	s64 count;
 
-	if (is_for_host(&buffers->msg.msg_iter, may_block))
+	if (is_for_host(&buffers->msg.msg_iter))
 		return -EREMOTE;
+	/* Not for the host: the library would drop what earlier traps of this read have brought. */
+	if (may_block && !kgmp_has_headroom(0))
+		return -ENOMEM;
 	count = kgmp_regular_transfer(file, &buffers->msg.msg_iter, offset, may_block);
 	task->step.value = buffers->cut && count > 0 && !iov_iter_count(&buffers->msg.msg_iter);
 	return count;
@@ -112,7 +112,7 @@ static s64 transfer(struct kgmp_task *task, struct kgmp_file *file, struct buffe
 			return send_buffers(file, buffers);
 		return iov_iter_count(iter) ? kgmp_socket_receive(file, &buffers->msg) : 0;
 	case KGMP_FILE_PIPE:
-		return is_for_host(iter, false) ? -EREMOTE : kgmp_pipe_transfer(file, iter);
+		return is_for_host(iter) ? -EREMOTE : kgmp_pipe_transfer(file, iter);
 	case KGMP_FILE_CACHED:
 	case KGMP_FILE_MEMORY:
 		return transfer_regular(task, file, buffers, KGMP_AT_POSITION, may_block);
@@ -159,8 +159,11 @@ static s64 attempt_readv(struct kgmp_task *task, struct kgmp_file *file, bool ma
 static s64 attempt_writev(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
 {
 	struct buffers buffers = {};
+	s64 result = map_iovecs(task, ITER_SOURCE, &buffers) ?:
+			     transfer(task, file, &buffers, may_block);
 
-	return map_iovecs(task, ITER_SOURCE, &buffers) ?: transfer(task, file, &buffers, may_block);
+	/* For the host the library would start over, and write each buffer by itself. */
+	return result == -EREMOTE && file->kind != KGMP_FILE_REMOTE ? -ENOMEM : result;
 }
 
 static s64 attempt_pread(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
