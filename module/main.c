@@ -16,9 +16,12 @@ static int __init kgmp_init(void)
 	err = kgmp_task_cache_init();
 	if (err)
 		goto exit_sched;
-	err = kgmp_runtimes_init();
+	err = kgmp_file_cache_init();
 	if (err)
 		goto exit_task_cache;
+	err = kgmp_runtimes_init();
+	if (err)
+		goto exit_file_cache;
 	err = kgmp_device_init();
 	if (err)
 		goto exit_runtimes;
@@ -27,6 +30,8 @@ static int __init kgmp_init(void)
 
 exit_runtimes:
 	kgmp_runtimes_exit();
+exit_file_cache:
+	kgmp_file_cache_exit();
 exit_task_cache:
 	kgmp_task_cache_exit();
 exit_sched:
@@ -39,6 +44,7 @@ static void __exit kgmp_exit(void)
 	kgmp_debugfs_exit();
 	kgmp_device_exit();
 	kgmp_runtimes_exit();
+	kgmp_file_cache_exit();
 	kgmp_task_cache_exit();
 	kgmp_shared_exit();
 }

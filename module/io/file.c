@@ -18,6 +18,20 @@
 #define BOARD_SERIAL_MAJOR 204
 #define HYPERVISOR_CONSOLE_MAJOR 229
 
+static struct kmem_cache *file_cache;
+
+int kgmp_file_cache_init(void)
+{
+	file_cache = KMEM_CACHE(kgmp_file, SLAB_ACCOUNT);
+	return file_cache ? 0 : -ENOMEM;
+}
+
+/* This waits for the files that kfree_rcu() still has. */
+void kgmp_file_cache_exit(void)
+{
+	kmem_cache_destroy(file_cache);
+}
+
 /* Such files have no exported operations to know them by, only their names. */
 static bool is_anonymous(const struct file *file, const char *name)
 {
@@ -118,7 +132,7 @@ struct kgmp_file *kgmp_file_create(struct file *file, const struct kgmp_file *or
 
 	if (may_form_cycle(file))
 		return ERR_PTR(-EPERM);
-	new = kzalloc(sizeof(*new), KGMP_GFP);
+	new = kmem_cache_zalloc(file_cache, KGMP_GFP);
 	if (!new)
 		return ERR_PTR(-ENOMEM);
 

@@ -30,6 +30,7 @@ enum kgmp_watch_list {
 	KGMP_READERS,
 	KGMP_WRITERS,
 	KGMP_EITHER,
+	KGMP_CLOSE_ONLY,
 	KGMP_OVERDUE, /* woken already, as far as the file is concerned: see fire_list() */
 	KGMP_WATCH_LISTS
 };
@@ -59,6 +60,9 @@ struct kgmp_file {
 
 /* From a call that was told not to block: it cannot go on without holding a thread. */
 #define KGMP_IO_BLOCKS (-MAX_ERRNO - 1)
+
+int kgmp_file_cache_init(void);
+void kgmp_file_cache_exit(void);
 
 struct kgmp_file *kgmp_file_create(struct file *file, const struct kgmp_file *origin);
 void kgmp_file_release(struct kgmp_file *file);

@@ -155,6 +155,7 @@ void kgmp_netpoll_evict(struct kgmp_file *file)
 	guard(spinlock_irqsave)(&file->lock);
 	file->closed = true;
 	fire_watches(file, EVERY_EVENT);
+	fire_list(file, KGMP_CLOSE_ONLY, true);
 }
 
 void kgmp_netpoll_detach(struct kgmp_file *file)
@@ -209,6 +210,8 @@ __poll_t kgmp_watch_poll(struct kgmp_watch *watch, struct kgmp_fdtable *fds, str
 
 static enum kgmp_watch_list list_for(__poll_t events)
 {
+	if (!events)
+		return KGMP_CLOSE_ONLY;
 	if (!(events & WRITE_EVENTS))
 		return KGMP_READERS;
 	return events & READ_EVENTS ? KGMP_EITHER : KGMP_WRITERS;
@@ -219,7 +222,7 @@ static bool watch_link(struct kgmp_watch *watch, struct kgmp_file *file)
 	struct list_head *watches = &file->watches[list_for(watch->events)];
 
 	guard(spinlock_irqsave)(&file->lock);
-	if (file->closed || (u32)file->wakeups != watch->seen)
+	if (file->closed || (watch->events && (u32)file->wakeups != watch->seen))
 		return false;
 
 	watch->file = file;

@@ -48,6 +48,12 @@ static inline void kgmp_watch_init(struct kgmp_watch *watch, int fd, __poll_t ev
 	watch->events = events | EPOLLERR | EPOLLHUP;
 }
 
+/* A watch that only the descriptor's close fires. Bind it to its file before the start. */
+static inline void kgmp_watch_init_for_close(struct kgmp_watch *watch, int fd)
+{
+	*watch = (struct kgmp_watch){ .fd = fd };
+}
+
 /*
  * The events that are ready, or EPOLLNVAL if the descriptor is not open or was
  * closed since the first look. It may sleep: hold no lock, and have no wait open.

@@ -13,6 +13,7 @@
 #include <linux/fdtable.h>
 #include <linux/file.h>
 
+#include "io/netpoll.h"
 #include "runtime/task.h"
 #include "sched/private.h"
 
@@ -43,6 +44,7 @@ struct request {
 	};
 	kgmp_trap_fn retry;
 	kgmp_trap_fn fail;
+	struct kgmp_watch *watch; /* FOR_HOST, on a descriptor: for its close, in the first wait */
 };
 
 static struct request *request_of(struct kgmp_task *task)
@@ -134,7 +136,8 @@ static s64 ask(struct kgmp_task *task, enum request_kind kind, bool interruptibl
 	return kgmp_task_park(task, resume);
 }
 
-static s64 ask_own_m(struct kgmp_task *task, struct kgmp_ioc_work *work, bool interruptible)
+static s64 ask_own_m(struct kgmp_task *task, struct kgmp_ioc_work *work, bool interruptible,
+		     kgmp_trap_fn resume)
 {
 	struct kgmp_hostcalls *calls = &kgmp_task_runtime(task)->hostcalls;
 
@@ -145,24 +148,81 @@ static s64 ask_own_m(struct kgmp_task *task, struct kgmp_ioc_work *work, bool in
 	guard(spinlock)(&calls->lock);
 	open_wait(task, interruptible);
 	work->id = mark_taken(calls, task);
-	return kgmp_task_park(task, collect_reply);
+	return kgmp_task_park(task, resume);
+}
+
+static s64 ask_host(struct kgmp_task *task, bool interruptible, kgmp_trap_fn resume)
+{
+	struct kgmp_ioc_work *work = kgmp_step_send_on_errand(&task->g);
+
+	if (work)
+		return ask_own_m(task, work, interruptible, resume);
+	request_of(task)->thread = 0;
+	return ask(task, FOR_HOST, interruptible, resume);
+}
+
+static s64 collect_after_close(struct kgmp_task *task)
+{
+	s64 result = collect_reply(task);
+
+	if (task->resume)
+		return kgmp_task_park(task, collect_after_close);
+	return result == -EINTR ? -EBADF : result;
+}
+
+static s64 collect_on_fd(struct kgmp_task *task)
+{
+	kgmp_watch_stop(request_of(task)->watch);
+	kfree(request_of(task)->watch);
+	if (task->g.wait_result != KGMP_WATCH_WOKEN)
+		return collect_reply(task);
+	task->g.wait_result = -EINTR;
+	return collect_after_close(task);
+}
+
+/* May sleep. */
+static struct kgmp_watch *make_watch(struct kgmp_fdtable *fds, int fd)
+{
+	struct kgmp_file *file = kgmp_fd_get(fds, fd);
+	struct kgmp_watch *watch;
+
+	if (!file)
+		return ERR_PTR(-EBADF);
+	watch = kmalloc(sizeof(*watch), KGMP_GFP);
+	if (watch) {
+		kgmp_watch_init_for_close(watch, fd);
+		kgmp_watch_bind(watch, file);
+	}
+	kgmp_file_put(file);
+	return watch ?: ERR_PTR(-ENOMEM);
+}
+
+static s64 ask_host_on_fd(struct kgmp_task *task)
+{
+	struct kgmp_fdtable *fds = &kgmp_task_runtime(task)->fds;
+	struct kgmp_watch *watch;
+
+	kgmp_call_begin(&task->g);
+	watch = make_watch(fds, task->step.args[1]);
+	kgmp_call_end(&task->g);
+	if (IS_ERR(watch))
+		return PTR_ERR(watch);
+	request_of(task)->watch = watch;
+	ask_host(task, true, collect_on_fd);
+	kgmp_watch_start(watch, fds, &task->g);
+	return 0;
 }
 
 s64 kgmp_trap_host(struct kgmp_task *task)
 {
 	u64 flags = task->step.args[0] & ~(u64)U32_MAX;
 	int err = flags ? kgmp_g_interrupted(&task->g) : 0;
-	struct kgmp_ioc_work *work;
 
+	if (flags == (KGMP_HOST_INTERRUPTIBLE | KGMP_HOST_ON_FD))
+		return err ?: ask_host_on_fd(task);
 	if (flags & ~KGMP_HOST_INTERRUPTIBLE)
 		return -EINVAL;
-	if (err)
-		return err;
-	work = kgmp_step_send_on_errand(&task->g);
-	if (work)
-		return ask_own_m(task, work, flags);
-	request_of(task)->thread = 0;
-	return ask(task, FOR_HOST, flags, collect_reply);
+	return err ?: ask_host(task, flags, collect_reply);
 }
 
 s64 kgmp_trap_memory(struct kgmp_task *task)

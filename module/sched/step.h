@@ -81,7 +81,7 @@ static inline void *kgmp_step_send_on_errand(struct kgmp_g *self)
 {
 	struct kgmp_m *m = self->m;
 
-	if (!m->errand || READ_ONCE(m->sched->nr_stalled) >= KGMP_MAX_SLOW_ERRANDS)
+	if (!m->errand || !m->p || READ_ONCE(m->sched->nr_stalled) >= KGMP_MAX_SLOW_ERRANDS)
 		return NULL;
 	m->has_errand = true;
 	kgmp_m_raise(m);

@@ -101,6 +101,8 @@ enum kgmp_trap {
 
 /* In the call of KGMP_TRAP_HOST, whose low 32 bits mean nothing to the module. */
 #define KGMP_HOST_INTERRUPTIBLE (1ULL << 32)
+/* With that: a0 is a descriptor. Closing it interrupts the call, whose -EINTR becomes -EBADF. */
+#define KGMP_HOST_ON_FD (1ULL << 33)
 
 /* The causes of a panic. */
 enum kgmp_cause {

@@ -90,3 +90,15 @@ void arena_destroy(struct arena *arena)
 		munmap((void *)(arena->start - KGMP_ARENA_GUARD), reserved_size(arena->size));
 	arena->size = 0;
 }
+
+int arena_copy_string(const struct arena *arena, uint64_t address, char *text, size_t size)
+{
+	for (size_t i = 0; i < size; i++) {
+		if (!arena_holds(arena, address + i, 1))
+			return -EFAULT;
+		text[i] = ((const char *)address)[i];
+		if (!text[i])
+			return 0;
+	}
+	return -ENAMETOOLONG;
+}

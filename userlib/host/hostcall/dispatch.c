@@ -80,21 +80,36 @@ bool hostcall_is_instant(const struct kgmp_ioc_request *request)
 	return !row || row->instant;
 }
 
-/* A signal ends the call once *@interrupted is its @id, or a later one. */
+/* The file system comes first, because @may_wait can itself be stuck on it. */
+static bool may_begin(const struct hostcall *call, const struct hostcall_row *row,
+		      struct hostcall_gate *gate)
+{
+	dev_t disk;
+
+	if (row->is_lookup)
+		return !gate->enter || !row->may_wait(call) || gate->enter(gate, KIND_LOOKUP);
+	if (!gate->crowded)
+		return true;
+	disk = hostcall_disk(call, row);
+	if (disk && !gate->enter(gate, disk))
+		return false;
+	return !row->may_wait || !row->may_wait(call) || gate->enter(gate, KIND_WAIT);
+}
+
 static long serve(struct kgmp *rt, const struct hostcall_row *row, const __u64 *args, uint64_t id,
-		  bool crowded, const _Atomic uint64_t *interrupted)
+		  struct hostcall_gate *gate)
 {
 	struct hostcall call = { .rt = rt };
 	long result = row ? take_args(&call, row, args) : -ENOSYS;
 
 	if (result)
 		return result;
-	if (crowded && row->may_wait && row->may_wait(&call)) {
+	if (!may_begin(&call, row, gate)) {
 		result = HOSTCALL_DEFERRED;
 	} else {
 		do {
 			result = make_call(&call, row);
-		} while (result == -EINTR && !(interrupted && *interrupted >= id));
+		} while (result == -EINTR && gate->interrupted < id);
 	}
 	return_fds(&call, row, HOSTCALL_ARGS);
 	return result;
@@ -108,23 +123,22 @@ static long move_fd(struct kgmp *rt, int fd)
 	return task_fd;
 }
 
-/* The reply; or, if threads are @crowded and this call could hold one for ever, HOSTCALL_DEFERRED. */
-long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request, bool crowded,
-		    const _Atomic uint64_t *interrupted)
+/* The reply; or, if the gate does not let it begin, HOSTCALL_DEFERRED. */
+long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request,
+		    struct hostcall_gate *gate)
 {
 	const struct hostcall_row *row = hostcall_row(request->call);
-	long result = serve(rt, row, request->args, request->id, crowded, interrupted);
+	long result = serve(rt, row, request->args, request->id, gate);
 
 	return result >= 0 && row->makes_fd ? move_fd(rt, (int)result) : result;
 }
 
 /* Leaves the reply in @work. */
-void hostcall_serve_on_m(struct kgmp *rt, struct kgmp_ioc_work *work,
-			 const _Atomic uint64_t *interrupted)
+void hostcall_serve_on_m(struct kgmp *rt, struct kgmp_ioc_work *work, struct hostcall_gate *gate)
 {
 	const struct hostcall_row *row = hostcall_row(work->call);
 
-	work->result = serve(rt, row, work->args, work->id, false, interrupted);
+	work->result = serve(rt, row, work->args, work->id, gate);
 	work->flags = work->result >= 0 && row->makes_fd ? KGMP_WORK_MOVE_FD : 0;
 }
 

@@ -13,6 +13,8 @@
 #include "../runtime.h"
 
 #define HOSTCALL_ARGS (KGMP_TRAP_ARGS - 1)
+/* In the whole process, abandoned ones included. */
+#define MAX_LOOKUPS 64
 
 /**
  * struct hostcall - one call in service
@@ -42,6 +44,7 @@ enum hostcall_arg {
  * @size: The size of the ARG_STRUCT.
  * @serve: Makes the call, and returns its result or a negative errno.
  * @may_wait: Whether this call could wait for ever. Asked only when threads are short.
+ * @is_lookup: Such a wait is for a name server. It is always asked for.
  * @makes_fd: Its result is a new descriptor of the host, which has to move into the runtime.
  * @instant: It never waits, so the thread that hears of it serves it without handing over.
  */
@@ -51,9 +54,29 @@ struct hostcall_row {
 	size_t size;
 	long (*serve)(const struct hostcall *call);
 	bool (*may_wait)(const struct hostcall *call);
+	bool is_lookup;
 	bool makes_fd;
 	bool instant;
 };
+
+/* Calls that may all be slow at once. Those on a file system have its dev_t for their kind. */
+#define KIND_LOOKUP UINT64_MAX
+#define KIND_WAIT (UINT64_MAX - 1)
+
+/**
+ * struct hostcall_gate - lets a call begin, and makes it end
+ * @crowded: Threads are short.
+ * @enter: Counts the call as one of @kind from now on. False if there are too many already.
+ * @interrupted: A signal ends the call once this is its id, or a later one.
+ */
+struct hostcall_gate {
+	bool crowded;
+	bool (*enter)(struct hostcall_gate *gate, uint64_t kind);
+	_Atomic uint64_t interrupted;
+};
+
+/* disk.c */
+dev_t hostcall_disk(const struct hostcall *call, const struct hostcall_row *row);
 
 /* table.c */
 const struct hostcall_row *hostcall_row(uint32_t number);
@@ -61,10 +84,9 @@ const struct hostcall_row *hostcall_row(uint32_t number);
 /* dispatch.c */
 #define HOSTCALL_DEFERRED INT64_MIN
 bool hostcall_is_instant(const struct kgmp_ioc_request *request);
-long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request, bool crowded,
-		    const _Atomic uint64_t *interrupted);
-void hostcall_serve_on_m(struct kgmp *rt, struct kgmp_ioc_work *work,
-			 const _Atomic uint64_t *interrupted);
+long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request,
+		    struct hostcall_gate *gate);
+void hostcall_serve_on_m(struct kgmp *rt, struct kgmp_ioc_work *work, struct hostcall_gate *gate);
 long hostcall_give_pair(const struct hostcall *call, const int fds[2], int *task_fds);
 
 static inline void *hostcall_pointer(const struct hostcall *call, int arg)

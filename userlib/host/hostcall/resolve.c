@@ -11,9 +11,6 @@
 
 #include "hostcall.h"
 
-/* In the whole process, abandoned ones included. */
-#define MAX_LOOKUPS 64
-
 struct lookup {
 	atomic_int users;
 	sem_t done;
@@ -36,16 +33,8 @@ static int copy_name(const struct arena *arena, uint64_t address, char *text, si
 {
 	if (!address)
 		return 0;
-	for (size_t i = 0; i < size; i++) {
-		if (!arena_holds(arena, address + i, 1))
-			return -EFAULT;
-		text[i] = ((const char *)address)[i];
-		if (!text[i]) {
-			*name = text;
-			return 0;
-		}
-	}
-	return -ENAMETOOLONG;
+	*name = text;
+	return arena_copy_string(arena, address, text, size);
 }
 
 static int lookup_init(struct lookup *lookup, const struct hostcall *call)

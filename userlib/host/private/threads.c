@@ -19,13 +19,13 @@
  * struct m - one M
  * @link: In the list of Ms.
  * @thread: Its thread.
- * @interrupted: A host call to end, or 0. Ids only grow, so an earlier one names none.
- * @interrupt: Runs while @interrupted is set.
+ * @gate: Open to every call. It names one to end, or 0; ids only grow, so an old one names none.
+ * @interrupt: Runs while @gate names one.
  */
 struct m {
 	LIST_ENTRY(m) link;
 	pid_t thread;
-	_Atomic uint64_t interrupted;
+	struct hostcall_gate gate;
 	struct interrupt interrupt;
 };
 
@@ -49,10 +49,10 @@ struct threads {
 
 static void interrupt_call(struct m *m, uint64_t id)
 {
-	uint64_t before = m->interrupted;
+	uint64_t before = m->gate.interrupted;
 
 	if (id > before)
-		m->interrupted = id;
+		m->gate.interrupted = id;
 	if (!before)
 		interrupt_start(&m->interrupt, m->thread);
 }
@@ -61,9 +61,9 @@ static void interrupt_call(struct m *m, uint64_t id)
 static void settle_interrupt(struct threads *threads, struct m *m, uint64_t id)
 {
 	pthread_mutex_lock(&threads->lock);
-	if (m->interrupted <= id) {
+	if (m->gate.interrupted <= id) {
 		interrupt_stop(&m->interrupt);
-		m->interrupted = 0;
+		m->gate.interrupted = 0;
 	}
 	pthread_mutex_unlock(&threads->lock);
 }
@@ -78,9 +78,9 @@ static void work(struct threads *threads, struct m *m)
 		next = runtime_ioctl(threads->rt, KGMP_IOC_WORK, &work);
 		if (next == KGMP_WORK_CALL) {
 			last_call = work.id;
-			hostcall_serve_on_m(threads->rt, &work, &m->interrupted);
+			hostcall_serve_on_m(threads->rt, &work, &m->gate);
 		}
-		if (m->interrupted)
+		if (m->gate.interrupted)
 			settle_interrupt(threads, m, last_call);
 	} while (next == KGMP_WORK_CALL || next == KGMP_WORK_AGAIN);
 }

@@ -13,6 +13,8 @@
 #define host_call(call, ...) __kgmp_trap(KGMP_TRAP_HOST, call, ##__VA_ARGS__)
 #define host_wait(call, ...) \
 	name_interruption(host_call((call) | KGMP_HOST_INTERRUPTIBLE, ##__VA_ARGS__))
+/* The same for a call on a descriptor, which a close of that ends too. */
+#define host_wait_on(call, ...) host_wait((call) | KGMP_HOST_ON_FD, __VA_ARGS__)
 
 /* The host knows that a call was interrupted, but not by what. */
 static inline long name_interruption(long result)

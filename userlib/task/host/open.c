@@ -96,7 +96,7 @@ int flock(int fd, int operation)
 {
 	if (operation & (LOCK_UN | LOCK_NB))
 		return posix_call(KGMP_HOST_FLOCK, fd, operation);
-	return (int)posix_result(host_wait(KGMP_HOST_FLOCK, fd, operation));
+	return (int)posix_result(host_wait_on(KGMP_HOST_FLOCK, fd, operation));
 }
 
 int ftruncate(int fd, off_t size)

@@ -38,7 +38,7 @@ static int sync_file(int fd, bool data_only)
 	long result = __kgmp_trap(KGMP_TRAP_FSYNC, fd, data_only);
 
 	if (result == -EREMOTE)
-		result = host_wait(data_only ? KGMP_HOST_FDATASYNC : KGMP_HOST_FSYNC, fd);
+		result = host_wait_on(data_only ? KGMP_HOST_FDATASYNC : KGMP_HOST_FSYNC, fd);
 	return (int)posix_result(result);
 }
 

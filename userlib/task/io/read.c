@@ -11,7 +11,7 @@ ssize_t read(int fd, void *buffer, size_t size)
 		count = __kgmp_trap_value(&more, KGMP_TRAP_READ, fd, (char *)buffer + done,
 					  size - done);
 		if (count == -EREMOTE)
-			return posix_result(host_wait(KGMP_HOST_READ, fd, buffer, size));
+			return posix_result(host_wait_on(KGMP_HOST_READ, fd, buffer, size));
 		if (count > 0)
 			done += count;
 	} while (count > 0 && more);
@@ -27,7 +27,8 @@ ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
 		count = __kgmp_trap_value(&more, KGMP_TRAP_PREAD, fd, (char *)buffer + done,
 					  size - done, offset + done);
 		if (count == -EREMOTE)
-			return posix_result(host_wait(KGMP_HOST_PREAD, fd, buffer, size, offset));
+			return posix_result(host_wait_on(KGMP_HOST_PREAD, fd, buffer, size,
+							 offset));
 		if (count > 0)
 			done += count;
 	} while (count > 0 && more);

@@ -12,7 +12,7 @@ static __attribute__((noinline)) long receive_remote(int fd, void *buffer, size_
 						     long *about)
 {
 	struct kgmp_host_peer peer = { .flags = flags };
-	long count = host_wait(KGMP_HOST_RECVFROM, fd, buffer, size, &peer);
+	long count = host_wait_on(KGMP_HOST_RECVFROM, fd, buffer, size, &peer);
 
 	if (count >= 0 && address)
 		memcpy(address, peer.sockaddr, room < peer.size ? room : peer.size);
@@ -75,7 +75,7 @@ static __attribute__((noinline)) long send_remote(int fd, const void *buffer, si
 		return -EINVAL;
 	if (address)
 		memcpy(peer.sockaddr, address, peer.size);
-	return host_wait(KGMP_HOST_SENDTO, fd, buffer, size, &peer);
+	return host_wait_on(KGMP_HOST_SENDTO, fd, buffer, size, &peer);
 }
 
 ssize_t sendto(int fd, const void *buffer, size_t size, int flags, const struct sockaddr *address,

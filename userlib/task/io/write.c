@@ -12,7 +12,7 @@ ssize_t write(int fd, const void *buffer, size_t size)
 
 		count = __kgmp_trap(KGMP_TRAP_WRITE, fd, rest, size - done);
 		if (count == -EREMOTE)
-			count = host_wait(KGMP_HOST_WRITE, fd, rest, size - done);
+			count = host_wait_on(KGMP_HOST_WRITE, fd, rest, size - done);
 		if (count > 0)
 			done += count;
 	} while (count > 0 && done < size);
@@ -29,7 +29,8 @@ ssize_t pwrite(int fd, const void *buffer, size_t size, off_t offset)
 
 		count = __kgmp_trap(KGMP_TRAP_PWRITE, fd, rest, size - done, offset + done);
 		if (count == -EREMOTE)
-			count = host_wait(KGMP_HOST_PWRITE, fd, rest, size - done, offset + done);
+			count = host_wait_on(KGMP_HOST_PWRITE, fd, rest, size - done,
+					     offset + done);
 		if (count > 0)
 			done += count;
 	} while (count > 0 && done < size);
