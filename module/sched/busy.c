@@ -13,6 +13,7 @@
  * owes the busy ones a quarter of a tick, and pays in a run that nothing preempts. They so keep a
  * fifth of the P, in pieces that are short if the ready Gs' runs are.
  */
+#include <kunit/visibility.h>
 #include <linux/sched/clock.h>
 #include <linux/sched/stat.h>
 
@@ -252,3 +253,4 @@ void kgmp_hasten(struct kgmp_group *group, s64 id)
 		kgmp_inbox_put(g);
 	}
 }
+EXPORT_SYMBOL_IF_KUNIT(kgmp_hasten);
