@@ -40,6 +40,7 @@ static int stage_init(struct kunit *test)
 	if (!stage)
 		return -ENOMEM;
 	test->priv = stage;
+	stage->group.sched = &kgmp_shared;
 	for (int i = 0; i < ACTORS; i++)
 		actor_init(stage, &stage->actors[i]);
 	return kgmp_sync_init(&stage->sync, 2, 8);
