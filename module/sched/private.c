@@ -115,9 +115,10 @@ void kgmp_private_close(struct kgmp_sched *sched)
 	struct kgmp_m *m;
 	unsigned long id;
 
-	/* Pairs with the barrier in set_current_state(): an M that is missed below sees this. */
-	scoped_guard(mutex, &private_of(sched)->config_lock)
+	scoped_guard(mutex, &private_of(sched)->config_lock) {
+		/* Pairs with set_current_state(): an M that is missed below sees this. */
 		smp_store_mb(private_of(sched)->closed, true);
+	}
 	kgmp_sysmon_wake(sched);
 	guard(rcu)();
 	xa_for_each(&sched->ms, id, m)

@@ -65,15 +65,16 @@ static enum kgmp_chore do_rounds(struct kgmp_sched *sched, long *timeout)
 		return KGMP_CHORE_REVIEW;
 	if (cpumask_empty(&sched->starved)) {
 		*timeout = retire_spares(sched);
-	} else if (may_ask_for_m(sched)) {
-		WRITE_ONCE(sysmon->m_expected, true);
-		sysmon->m_asked_at = jiffies;
-		return KGMP_CHORE_MAKE_M;
-	} else {
+		return KGMP_CHORE_NONE;
+	}
+	if (!may_ask_for_m(sched)) {
 		/* Meanwhile the P gets the first M that comes back from a call. */
 		*timeout = M_PATIENCE;
+		return KGMP_CHORE_NONE;
 	}
-	return KGMP_CHORE_NONE;
+	WRITE_ONCE(sysmon->m_expected, true);
+	sysmon->m_asked_at = jiffies;
+	return KGMP_CHORE_MAKE_M;
 }
 
 /*

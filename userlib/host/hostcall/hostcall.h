@@ -72,7 +72,7 @@ struct hostcall_row {
 struct hostcall_gate {
 	bool crowded;
 	bool (*enter)(struct hostcall_gate *gate, uint64_t kind);
-	_Atomic uint64_t interrupted;
+	atomic_uint_least64_t interrupted;
 };
 
 /* disk.c */

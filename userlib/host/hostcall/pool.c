@@ -41,10 +41,11 @@ struct lane {
 
 struct request {
 	struct hostcall_gate gate; /* first, so that its callback can find the rest */
+
+	TAILQ_ENTRY(request) link;
 	struct pool *pool;
 	struct lane *lane; /* that it is served or deferred in, or NULL */
 	bool counted; /* among those that the lane serves */
-	TAILQ_ENTRY(request) link;
 	struct request_list *list;
 	struct kgmp_ioc_request ioc;
 	pid_t thread;
