@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock,latest cpus=2 quick=stock,latest
+// test: kernels=stock,latest quick=stock,latest schedulers=shared,private
 /* The host API, apart from how jobs end. */
 #include <limits.h>
 #include <poll.h>

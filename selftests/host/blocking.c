@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// test: kernels=stock,latest schedulers=shared,private
 /* A host call that waits stalls no other, ends on a cancel or a deadline, and lets unload finish. */
 #include <arpa/inet.h>
 #include <fcntl.h>

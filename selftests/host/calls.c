@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock,latest cpus=2
+// test: kernels=stock,latest schedulers=shared,private
 /* Each host call does what its POSIX namesake does. The tasks make the checks, and panic. */
 #include <fcntl.h>
 #include <kgmp/hostcall.h>

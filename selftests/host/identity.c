@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// test: kernels=stock,latest schedulers=shared,private
 /* Tasks open files and sockets as their owner would: its user, directory, root and network. */
 #include <arpa/inet.h>
 #include <fcntl.h>

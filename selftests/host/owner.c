@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock,debug cpus=1,2,8
+// test: kernels=stock,debug,latest cpus=1,2,8 schedulers=shared,private
 /* However its owner ends, a runtime's tasks, ports and locks are gone when waitpid() returns. */
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "harness.h"
-#include "fixture.h"
+#include "scheduler.h"
 
 #define PORT 7301
 #define SPINNERS 20
@@ -69,20 +69,12 @@ static bool lock_is_free(void)
 	return locked;
 }
 
-/* From the module's counters, which sum over every runtime. */
+/* From the scheduler's counters, which sum over every runtime. */
 static bool tasks_are_gone(void)
 {
-	FILE *stats = fopen("/sys/kernel/debug/kgmp/stats", "r");
-	long spawned = -1, exited = 0;
-	char line[128];
+	long exited = scheduler_count("exit");
 
-	if (!stats)
-		return false;
-	while (fgets(line, sizeof(line), stats))
-		if (sscanf(line, "total spawn %ld", &spawned) != 1)
-			sscanf(line, "total exit %ld", &exited);
-	fclose(stats);
-	return spawned == exited;
+	return scheduler_count("spawn") == exited;
 }
 
 /* Holds a port and a lock, with tasks that run, sleep and wait for the host. */

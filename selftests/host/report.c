@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// test: kernels=stock,latest schedulers=shared,private
 /* What kgmp_report() says of panics and deadlocks. */
 #include "harness.h"
 #include "fixture.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock,debug cpus=1,2,8
+// test: kernels=stock,debug,latest cpus=1,2,8 schedulers=shared,private
 /* Every accepted job yields exactly one result, however it ends and whoever asks. */
 #include <pthread.h>
 #include <stdatomic.h>

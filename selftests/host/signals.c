@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+// test: kernels=stock,latest schedulers=shared,private
 /* kgmp_notify() in a host program. */
 #include <signal.h>
 

@@ -8,7 +8,7 @@
 #include "fixture.h"
 #include "harness.h"
 #include "lib/loopback.h"
-#include "lib/scheduler.h"
+#include "scheduler.h"
 #include "tasks/waits.h"
 
 #define DISK "/dev/ram0"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# test: kernels=stock cpus=2
+# test: kernels=stock,latest cpus=2
 #
 # The echo and proxy examples.
 

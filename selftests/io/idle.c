@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock cpus=2
+// test: kernels=stock,latest cpus=2
 /* An idle connection costs no thread. */
 #include <sys/socket.h>
 
 #include "fixture.h"
 #include "harness.h"
 #include "lib/loopback.h"
-#include "lib/scheduler.h"
+#include "scheduler.h"
 
 #define CONNECTIONS 10000
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# test: kernels=stock cpus=2
+# test: kernels=stock,latest cpus=2
 #
 # The kv example, with Redis's own clients.
 
@@ -48,9 +48,15 @@ is_traced() {
 
 # Attaching restarts the one call that each thread is in. A line for each request would show.
 makes_no_system_calls() {
-	strace -f -o calls -p "$owner" &
-	eventually is_traced && benchmark -t get -n 1000 && kill $! || return
+	local filter=() requests=1000
+
+	# A private M leaves its ioctl whenever the kernel asks it to, and under strace that is often
+	# and slow. So look for the way to a task's system call: KGMP_IOC_WORK returning a host call.
+	[[ ${KGMP_SCHEDULER-} != private ]] || filter=(-z -e trace=ioctl -X raw) requests=100
+	strace -f "${filter[@]}" -o calls -p "$owner" &
+	eventually is_traced && benchmark -t get -n "$requests" && kill $! || return
 	wait $!
+	((${#filter[@]} == 0)) || sed -i -E '/ 0x[0-9a-f]{4}ba(11,|10,.*= [02]$)/d' calls
 	cat calls
 	(($(wc -l <calls) < 50))
 }

@@ -8,7 +8,7 @@
 #include "harness.h"
 #include "lib/gate.h"
 #include "lib/loopback.h"
-#include "lib/scheduler.h"
+#include "scheduler.h"
 #include "tasks/waits.h"
 
 #define WRITERS 8
@@ -45,11 +45,11 @@ static int start_echo(struct kgmp *rt)
 	return listener;
 }
 
-static struct kgmp *load_with_gate(uint32_t max_blocking)
+static struct kgmp *load_with_gate(unsigned int procs, uint32_t max_blocking)
 {
 	enter_scratch();
 	gate_mount();
-	return load_with("waits", (struct kgmp_options){ .max_blocking = max_blocking });
+	return load_on(procs, "waits", (struct kgmp_options){ .max_blocking = max_blocking });
 }
 
 /* The number goes at once to a file that is always ready, which the waiter must not touch. */
@@ -102,15 +102,17 @@ TEST(reads_complete_while_every_p_is_busy_and_a_silent_client_stops_nothing)
 TEST(a_blocked_call_gives_up_the_only_p_and_can_be_interrupted)
 {
 	static const enum call calls[] = { CALL_READ, CALL_PWRITE, CALL_FSYNC };
-	struct kgmp *rt = load_with_gate(1);
-	long maxprocs = set_maxprocs(1);
+	struct kgmp *rt = load_with_gate(1, 1);
 	int fd = hand_over(rt, gate_file(0));
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
 		long handoffs = scheduler_count("handoff"), blocked, queued;
 
 		gate_shut();
-		EXPECT_EQ(-ETIMEDOUT, run(rt, "wait_in", calls[i], fd, 20 * KGMP_MILLISECOND));
+		if (!is_private()) {
+			EXPECT_EQ(-ETIMEDOUT,
+				  run(rt, "wait_in", calls[i], fd, 20 * KGMP_MILLISECOND));
+		}
 		blocked = start(rt, "wait_in", calls[i], fd);
 		await_blocked(rt, 1);
 		EXPECT_EQ(0, run(rt, "nap", 0));
@@ -124,16 +126,19 @@ TEST(a_blocked_call_gives_up_the_only_p_and_can_be_interrupted)
 		EXPECT_EQ(-ECANCELED, collect(rt).value);
 
 		kgmp_host_cancel(rt, blocked);
-		EXPECT_EQ(-ECANCELED, collect(rt).value);
+		/* Only a fatal signal ends this sleep, and that would end a private M's process. */
+		if (is_private())
+			gate_open();
+		EXPECT_EQ(is_private() ? 1 : -ECANCELED, collect(rt).value);
 		gate_open();
 		EXPECT_EQ(1, run(rt, "wait_in", calls[i], fd));
 	}
-	set_maxprocs(maxprocs);
+	use_procs(0);
 }
 
 TEST(blocked_calls_take_a_thread_each_up_to_the_cap)
 {
-	struct kgmp *rt = load_with_gate(MAX_BLOCKING);
+	struct kgmp *rt = load_with_gate(0, MAX_BLOCKING);
 	atomic_long *finished = kgmp_global(rt, "finished");
 	int fds[WRITERS];
 

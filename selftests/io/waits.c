@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock,debug cpus=2
+// test: cpus=2
 /* Each kind of wait in the netpoller, ended in each way: cancel, deadline, event and close. */
 #include <fcntl.h>
 #include <poll.h>

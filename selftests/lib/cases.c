@@ -9,30 +9,13 @@
 #include "case.h"
 #include "cases.h"
 
+#define CASE_PROCS_MAX 8
+
 static int cases_run, cases_failed;
 
 long kernel_slowdown(void)
 {
 	return is_kernel("debug") ? 20 : 1;
-}
-
-void use_procs(unsigned int count)
-{
-	char text[24];
-
-	snprintf(text, sizeof(text), "%ld", count ?: sysconf(_SC_NPROCESSORS_ONLN));
-	write_file("/sys/module/kgmp/parameters/maxprocs", text);
-}
-
-/* Until then, an M whose P has just been taken away can still steal a task. */
-static bool no_m_spins(void)
-{
-	FILE *file = fopen("/sys/kernel/debug/kgmp/sched", "r");
-	char line[256];
-
-	if (!file || !fgets(line, sizeof(line), file) || fclose(file))
-		err(1, "cannot read kgmp/sched in debugfs");
-	return strstr(line, " spinningthreads=0 ");
 }
 
 static void print_as_comments(char *text)
@@ -64,9 +47,8 @@ static bool run_case(struct kgmp *rt, const char *program, const struct test_cas
 	struct kgmp_result result;
 	bool ended, returned, passed;
 
-	use_procs(test->maxprocs);
-	if (!eventually(no_m_spins()))
-		errx(1, "%s: an M spins though no task runs", test->name);
+	if (!is_private())
+		settle_procs(test->maxprocs);
 	if (kgmp_submit(rt, &job, 1) != 1)
 		errx(1, "%s: not accepted", test->name);
 	ended = kgmp_wait(rt, &result, 1, PATIENCE) == 1;
@@ -79,27 +61,42 @@ static bool run_case(struct kgmp *rt, const char *program, const struct test_cas
 	return returned;
 }
 
+static struct kgmp *load_cases(const char *program, struct kgmp_options options, unsigned int procs)
+{
+	struct kgmp *rt = load_on(procs, program, options);
+	struct test_state *state = kgmp_global(rt, "test_state");
+
+	state->slowdown = kernel_slowdown();
+	return rt;
+}
+
+static const struct test_case *case_at(struct kgmp *rt, int index)
+{
+	return (const struct test_case *)kgmp_global(rt, "cases") + index;
+}
+
+/* A private scheduler gets its number of Ps at the load, so each number has its own runtime. */
 void run_cases(const char *program, struct kgmp_options options)
 {
-	struct kgmp *rt = NULL;
-	bool more = true;
+	struct kgmp *runtimes[CASE_PROCS_MAX + 1] = { load_cases(program, options, 0) };
+	const struct test_case *next = case_at(runtimes[0], 0);
 
-	for (int i = 0; more; i++) {
-		const struct test_case *cases;
-		struct test_state *state;
-		bool usable;
+	for (int i = 0; next->name; i++) {
+		unsigned int procs = is_private() ? next->maxprocs : 0;
+		struct kgmp **rt = &runtimes[procs];
 
-		rt = rt ?: load_with(program, options);
-		state = kgmp_global(rt, "test_state");
-		state->slowdown = kernel_slowdown();
-		cases = kgmp_global(rt, "cases");
-		more = cases[i + 1].name;
-		usable = run_case(rt, program, &cases[i]);
-		if (!usable || !more) {
-			kgmp_unload(rt);
-			rt = NULL;
+		if (procs > CASE_PROCS_MAX)
+			errx(1, "%s: too many Ps", next->name);
+		*rt = *rt ?: load_cases(program, options, procs);
+		next = case_at(*rt, i + 1);
+		if (!run_case(*rt, program, case_at(*rt, i)) && next->name) {
+			kgmp_unload(*rt);
+			*rt = load_cases(program, options, procs);
+			next = case_at(*rt, i + 1);
 		}
 	}
+	for (int procs = 0; procs <= CASE_PROCS_MAX; procs++)
+		kgmp_unload(runtimes[procs]);
 	use_procs(0);
 }
 

@@ -3,15 +3,13 @@
 #ifndef SELFTESTS_CASES_H
 #define SELFTESTS_CASES_H
 
-#include "fixture.h"
+#include "scheduler.h"
 
 /* Runs the cases of tasks/@program.c, and prints a line of TAP for each. */
 void run_cases(const char *program, struct kgmp_options options);
 /* Prints the plan, and returns the test's exit status. */
 int finish_cases(void);
 
-/* 0 gives every CPU a P. */
-void use_procs(unsigned int count);
 /* What to divide sizes by on this kernel. */
 long kernel_slowdown(void);
 

@@ -35,6 +35,7 @@ struct kgmp *load_with(const char *program, struct kgmp_options options)
 	struct kgmp *rt;
 
 	options.size = sizeof(options);
+	options.flags |= is_private() ? KGMP_PRIVATE : 0;
 	options.log = log;
 	options.log_size = sizeof(log);
 	if (kgmp_load_file(&rt, image_path(program), &options))
@@ -117,6 +118,11 @@ void await_blocked(struct kgmp *rt, int count)
 bool is_kernel(const char *name)
 {
 	return !strcmp(getenv("KGMP_KERNEL") ?: "", name);
+}
+
+bool is_private(void)
+{
+	return !strcmp(getenv("KGMP_SCHEDULER") ?: "", "private");
 }
 
 char *report_of(struct kgmp *rt)

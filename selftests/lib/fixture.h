@@ -33,6 +33,8 @@ char *report_of(struct kgmp *rt);
 
 /* "debug" is several times slower, so tests do less on it. */
 bool is_kernel(const char *name);
+/* Whether load() and load_with() give each runtime a private scheduler. */
+bool is_private(void);
 /* Makes a new directory the current one, and returns its path. */
 const char *enter_scratch(void);
 void write_file(const char *path, const char *text);

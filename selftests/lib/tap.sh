@@ -7,6 +7,8 @@
 : "${KGMP_TOP:=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)}"
 : "${KGMP_BUILD:=$KGMP_TOP/build}"
 PATH=$KGMP_BUILD:$PATH
+export KGMP_BUILD
+[[ ${KGMP_SCHEDULER-} != private ]] || PATH=$KGMP_TOP/selftests/lib/private:$PATH
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 tap_count=0

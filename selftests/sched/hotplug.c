@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock cpus=2
+// test: kernels=stock,latest cpus=2 schedulers=shared
 /* A CPU leaves and comes back under load. */
 #include "harness.h"
 #include "lib/loads.h"

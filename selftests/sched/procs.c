@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How tasks spread over the Ps, and share the CPUs with processes. */
+#include <sched.h>
 #include <time.h>
 
 #include "harness.h"
 #include "lib/loads.h"
-
-#define STATS "/sys/kernel/debug/kgmp/stats"
 
 FIXTURE(procs)
 {
@@ -74,10 +73,10 @@ TEST_F(procs, a_process_runs_beside_endless_loops)
 TEST_F(procs, ping_pong_stays_on_one)
 {
 	long rounds = 100000 / kernel_slowdown();
-	long wakes = number_in(STATS, "total m_wake ");
+	long wakes = scheduler_count("m_wake");
 
 	ASSERT_EQ(rounds, run(self->rt, "ping_pong", rounds));
-	wakes = number_in(STATS, "total m_wake ") - wakes;
+	wakes = scheduler_count("m_wake") - wakes;
 	TH_LOG("%ld round trips, %ld Ms woken, %lu steals", rounds, wakes,
 	       stats_of(self->rt).stolen);
 	EXPECT_LT(wakes, rounds / 5);
@@ -105,14 +104,29 @@ TEST_F(procs, a_batch_reaches_those_that_are_going_idle)
 		ASSERT_LT(tries, 50);
 }
 
-TEST_F(procs, every_task_runs_once_while_maxprocs_changes_a_thousand_times)
+/* A private scheduler follows the process's affinity, but looks at it only twice a second. */
+static bool change_procs(struct kgmp *rt, unsigned int count)
+{
+	cpu_set_t cpus = {};
+
+	if (!is_private()) {
+		use_procs(count);
+		return true;
+	}
+	for (unsigned int cpu = 0; cpu < count; cpu++)
+		CPU_SET(cpu, &cpus);
+	return !sched_setaffinity(0, sizeof(cpus), &cpus) &&
+	       eventually(stats_of(rt).maxprocs == count);
+}
+
+TEST_F(procs, every_task_runs_once_while_maxprocs_keeps_changing)
 {
 	struct kgmp_stats stats;
 
 	start(self->rt, "run_rounds_until_stopped", 0);
 	await_progress(self->rt, 1);
-	for (long i = 0; i < 1000 / kernel_slowdown(); i++)
-		use_procs(1 + i * 5 % self->count);
+	for (long i = 0; i < (is_private() ? 8 : 1000 / kernel_slowdown()); i++)
+		ASSERT_TRUE(change_procs(self->rt, 1 + i * 5 % self->count));
 	await_progress(self->rt, await_progress(self->rt, 0) + 1);
 	ASSERT_EQ(0, stop_load(self->rt));
 	ASSERT_EQ(0, kgmp_shutdown(self->rt));

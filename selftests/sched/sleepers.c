@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock cpus=2
+// test: kernels=stock,latest cpus=2
 /* What a parked task costs. The debug kernel pads every allocation, so it is left out. */
 #include "harness.h"
 #include "lib/loads.h"

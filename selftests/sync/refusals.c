@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock,debug cpus=2
+// test: cpus=2
 /* Bad arguments and limits, which do not depend on the number of CPUs. */
 #include "cases.h"
 #include "tasks/small_limits.h"
