@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# test: quick=no
 #
 # The test machine passes a command through intact, and fails on every kind of trouble.
 
