@@ -117,6 +117,16 @@ static s64 finish_word_wait(struct kgmp_task *task)
 				kgmp_task_wait(task, struct kgmp_word_waiter));
 }
 
+static void hasten_holder(struct kgmp_runtime *rt, u64 lock)
+{
+	s64 holder;
+
+	scoped_guard(spinlock, &rt->group.ids.lock)
+		holder = kgmp_lock_holder(rt, lock);
+	if (holder > 0)
+		kgmp_hasten(&rt->group, holder);
+}
+
 s64 kgmp_trap_wait(struct kgmp_task *task)
 {
 	u64 address = task->step.args[0], reason = task->step.args[3], flags = task->step.args[4];
@@ -138,7 +148,11 @@ s64 kgmp_trap_wait(struct kgmp_task *task)
 		return -EFAULT;
 	err = kgmp_word_begin(&kgmp_task_sync(task)->words, &task->g,
 			      kgmp_task_wait(task, struct kgmp_word_waiter), &wait);
-	return err == -EINPROGRESS ? kgmp_task_park(task, finish_word_wait) : err;
+	if (err != -EINPROGRESS)
+		return err;
+	if (flags & KGMP_WAIT_FOR_LOCK)
+		hasten_holder(kgmp_task_runtime(task), task->step.args[5]);
+	return kgmp_task_park(task, finish_word_wait);
 }
 
 s64 kgmp_trap_wake_one(struct kgmp_task *task)

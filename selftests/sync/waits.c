@@ -14,5 +14,6 @@ int main(void)
 	run_cases("interrupts", defaults);
 	run_cases("scopes", defaults);
 	run_cases("values", defaults);
+	run_cases("busy_holders", defaults);
 	return finish_cases();
 }

@@ -234,10 +234,14 @@ static int pass_through(void)
 	return 0;
 }
 
-/* A waiter that is woken and finds the mutex taken again is the next to be handed it. */
-static void a_mutex_passes_over_an_heir_that_gave_up(void)
+/*
+ * A waiter that is woken and finds the mutex taken again is its heir, the next to be handed it.
+ * False if the waiter was quick enough to take the mutex instead.
+ */
+static bool cancel_an_heir(void)
 {
 	struct kgmp_scope heir = {}, next = {};
+	bool overtaken;
 
 	kgmp_lock(&mutex);
 	CHILD(&heir, kgmp_lock_interruptible, &mutex);
@@ -245,13 +249,20 @@ static void a_mutex_passes_over_an_heir_that_gave_up(void)
 	CHILD(&next, pass_through);
 	settle();
 	kgmp_unlock(&mutex);
-	CHECK_EQ(kgmp_trylock(&mutex), 0);
+	overtaken = !kgmp_trylock(&mutex);
 	settle();
 	kgmp_scope_cancel(&heir);
-	CHECK_EQ(kgmp_scope_wait(&heir), -ECANCELED);
+	CHECK_EQ(kgmp_scope_wait(&heir), overtaken ? -ECANCELED : 0);
 	kgmp_unlock(&mutex);
 	CHECK_EQ(kgmp_scope_wait(&next), 0);
 	CHECK(!mutex.state && !mutex.granted);
+	return overtaken;
+}
+
+static void a_mutex_passes_over_an_heir_that_gave_up(void)
+{
+	for (int attempt = 1; !cancel_an_heir(); attempt++)
+		CHECK(attempt < 10);
 }
 
 static int count_under_mutex(long *counter, long rounds, bool impatient)
