@@ -133,10 +133,9 @@ static void nap(struct kgmp_m *m)
  */
 static bool let_threads_run(struct kgmp_m *m, struct kgmp_p *p)
 {
-	long call = atomic_long_read(&p->call);
 	u64 start, napped = 0;
 
-	if (!p->woke_thread && call == p->busy.last_call)
+	if (!p->woke_thread)
 		return true;
 	for (start = local_clock(); !single_task_running() && napped < MAX_NAPS_NS;) {
 		nap(m);
@@ -147,7 +146,6 @@ static bool let_threads_run(struct kgmp_m *m, struct kgmp_p *p)
 		}
 	}
 	p->woke_thread = false;
-	p->busy.last_call = call;
 	return true;
 }
 

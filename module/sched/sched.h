@@ -61,7 +61,6 @@ struct kgmp_busy {
 	u64 owed_ns;
 	unsigned long accounted; /* in ticks: @owed_ns is right up to here */
 	unsigned long ready_slice_start; /* of the slice that a run on the floor interrupts */
-	long last_call; /* p->call when other threads were last let run */
 	struct hrtimer floor_timer;
 };
 
@@ -84,7 +83,7 @@ struct kgmp_p {
 	bool from_global; /* O: the G that began this slice came from the global queue */
 	bool timer_jumped; /* O: a timer's G has gone ahead of the ring's oldest */
 	bool share_due; /* O */
-	bool woke_thread; /* O: a step has */
+	bool woke_thread; /* O: a step may have, by I/O or a host call */
 	const struct kgmp_group
 		*favoured; /* O: whose turn it is; only compared, for it may be gone */
 	u64 favoured_ns; /* O: its virtual time */
@@ -335,6 +334,8 @@ static __always_inline void kgmp_m_begin_call(struct kgmp_m *m, struct kgmp_grou
 	m->old_p = p;
 	m->p = NULL;
 	m->caller = caller;
+	if (caller)
+		p->woke_thread = true;
 	m->call = atomic_long_read(&p->call) + 1;
 	/* Pairs with the cmpxchg in kgmp_retake(), which then sees the P as it was left. */
 	atomic_long_set_release(&p->call, m->call);

@@ -84,6 +84,7 @@ static inline void *kgmp_step_send_on_errand(struct kgmp_g *self)
 	if (!m->errand || !m->p || READ_ONCE(m->sched->nr_stalled) >= KGMP_MAX_SLOW_ERRANDS)
 		return NULL;
 	m->has_errand = true;
+	m->p->woke_thread = true;
 	kgmp_m_raise(m);
 	return m->errand;
 }

@@ -392,7 +392,7 @@ struct kgmp_ioc_status {
  * @exited: Tasks ended.
  * @runs: Times that a P took up one of its tasks.
  * @stolen: Tasks that a P took from another.
- * @preempted: Tasks stopped at the end of a slice.
+ * @preempted: Tasks stopped at the end of a slice, or for a task that was ready.
  * @cpu_ns: Time on Ps, sampled every millisecond.
  * @arena_bytes: The populated part of the arena.
  * @stack_bytes: The part of that set aside for stacks.

@@ -258,6 +258,12 @@ int kgmp_load_file(struct kgmp **rt, const char *path, const struct kgmp_options
 	return err;
 }
 
+/* After a shutdown that gave @err. That thread may never come back, and needs @rt if it does. */
+static bool has_stuck_m(const struct kgmp *rt, int err)
+{
+	return rt->threads && err == -ETIMEDOUT;
+}
+
 /* A forked child has none of the threads, and the module refuses it. */
 int kgmp_shutdown(struct kgmp *rt)
 {
@@ -266,7 +272,7 @@ int kgmp_shutdown(struct kgmp *rt)
 	do {
 		err = runtime_ioctl(rt, KGMP_IOC_SHUTDOWN, NULL);
 	} while (err == -EINTR);
-	if (rt->owner != getpid())
+	if (rt->owner != getpid() || has_stuck_m(rt, err))
 		return err;
 	threads_join(rt->threads);
 	if (rt->pool)
@@ -279,7 +285,8 @@ void kgmp_unload(struct kgmp *rt)
 	if (!rt)
 		return;
 	if (rt->fd >= 0) {
-		kgmp_shutdown(rt);
+		if (has_stuck_m(rt, kgmp_shutdown(rt)))
+			return;
 		close(rt->fd);
 	}
 	threads_free(rt->threads);
