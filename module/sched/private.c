@@ -27,18 +27,29 @@ static struct private_sched *private_of(struct kgmp_sched *sched)
 	return container_of(sched, struct private_sched, sched);
 }
 
-/* The flag alone is set after every context switch, for restartable sequences. */
-static bool cannot_sleep(struct kgmp_sched *sched)
+/* What resume_user_mode_work() would do. Its flag alone is set after every context switch. */
+static bool has_work_on_return(void)
 {
-	return READ_ONCE(private_of(sched)->closed) || signal_pending(current) ||
-	       (test_thread_flag(TIF_NOTIFY_RESUME) && task_work_pending(current));
+	bool pending = task_work_pending(current);
+
+#ifdef CONFIG_MEMCG
+	pending |= current->memcg_nr_pages_over_high;
+#endif
+#ifdef CONFIG_BLK_CGROUP
+	pending |= !!current->throttle_disk;
+#endif
+	return pending && test_thread_flag(TIF_NOTIFY_RESUME);
 }
 
 /* The thread of a drain has no user space to go to. */
 static bool heed_kernel(void)
 {
-	return (signal_pending(current) || test_thread_flag(TIF_NOTIFY_RESUME)) &&
-	       !(current->flags & PF_KTHREAD);
+	return (signal_pending(current) || has_work_on_return()) && !(current->flags & PF_KTHREAD);
+}
+
+static bool cannot_sleep(struct kgmp_sched *sched)
+{
+	return READ_ONCE(private_of(sched)->closed) || heed_kernel();
 }
 
 static void begin_blocking(void)
