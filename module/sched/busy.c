@@ -9,6 +9,8 @@
  *	  smp_mb()			  smp_mb()
  *	  a ready G? stop		  p->preemptible? end the step
  *
+ * A step that is just starting can miss that end, since it has no barrier. The tick then ends it.
+ *
  * The exception is the floor. For each tick that ready Gs have had while busy ones waited, the P
  * owes the busy ones a quarter of a tick, and pays in a run that nothing preempts. They so keep a
  * fifth of the P, in pieces that are short if the ready Gs' runs are.
@@ -133,19 +135,21 @@ static void nap(struct kgmp_m *m)
  */
 static bool let_threads_run(struct kgmp_m *m, struct kgmp_p *p)
 {
-	u64 start, napped = 0;
+	struct kgmp_busy *busy = &p->busy;
 
-	if (!p->woke_thread)
-		return true;
-	for (start = local_clock(); !single_task_running() && napped < MAX_NAPS_NS;) {
+	while (p->woke_thread && busy->napped_ns < MAX_NAPS_NS && !single_task_running()) {
+		u64 start = local_clock(), ns;
+
 		nap(m);
-		napped = local_clock() - start;
-		if (READ_ONCE(m->attention)) {
-			owe(&p->busy, napped);
+		ns = max_t(s64, local_clock() - start, 0);
+		owe(busy, ns);
+		/* A nap that ends with a ready G has done its job, and the next starts afresh. */
+		busy->napped_ns = ready_gs_wait(p) ? 0 : busy->napped_ns + ns;
+		if (READ_ONCE(m->attention))
 			return false;
-		}
 	}
 	p->woke_thread = false;
+	busy->napped_ns = 0;
 	return true;
 }
 

@@ -59,6 +59,7 @@ struct kgmp_busy {
 	u64 began_at;
 	u64 slice_ns; /* what the G whose turn it is had run before that */
 	u64 owed_ns;
+	u64 napped_ns; /* in a row, for the sake of other threads */
 	unsigned long accounted; /* in ticks: @owed_ns is right up to here */
 	unsigned long ready_slice_start; /* of the slice that a run on the floor interrupts */
 	struct hrtimer floor_timer;
@@ -84,8 +85,7 @@ struct kgmp_p {
 	bool timer_jumped; /* O: a timer's G has gone ahead of the ring's oldest */
 	bool share_due; /* O */
 	bool woke_thread; /* O: a step may have, by I/O or a host call */
-	const struct kgmp_group
-		*favoured; /* O: whose turn it is; only compared, for it may be gone */
+	const struct kgmp_group *favoured; /* O: has the turn; only compared, for it may be gone */
 	u64 favoured_ns; /* O: its virtual time */
 	atomic_long_t call; /* odd while the M is in a call, and the P can be taken */
 	u64 events[KGMP_NR_EVENTS]; /* O */
@@ -127,8 +127,7 @@ struct kgmp_m {
 	unsigned int ignored_ticks; /* since @attention was raised */
 	struct kgmp_p *old_p; /* M: the one that it left for a call */
 	long call; /* M: old_p->call, as it left it; 0 if it had no P */
-	struct kgmp_group
-		*caller; /* M: the group to count it against if that call stalls, or NULL */
+	struct kgmp_group *caller; /* M: whom a stall of that call counts against, or NULL */
 	struct kgmp_p *given; /* S: the P to wake up to */
 	struct kgmp_p *beside; /* S: the P whose resident it is */
 	struct kgmp_sched *sched;

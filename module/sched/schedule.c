@@ -72,7 +72,8 @@ static void attend(struct kgmp_m *m)
 {
 	struct kgmp_p *p = m->p;
 
-	WRITE_ONCE(m->attention, false);
+	/* Cleared before the mail is read. Pairs with the barrier in kgmp_p_kick(). */
+	smp_store_mb(m->attention, false);
 	WRITE_ONCE(m->ignored_ticks, 0);
 	/* An M that is never preempted would hold up Tasks RCU, and with it tracers and rmmod. */
 	cond_resched_tasks_rcu_qs();
