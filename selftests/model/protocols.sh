@@ -52,9 +52,35 @@ check "a call loses no G that arrives meanwhile" holds handoff
 check "it does if the hand-off does not look again" \
 	breaks handoff WITHOUT_LOOK_AFTER_HAND_OFF global
 check "two calls leave no P with two Ms" holds handoff TWO_CALLS
-check "a P gets two if sysmon takes it without a cmpxchg" \
+check "a P gets two if the tick takes it without a cmpxchg" \
 	breaks handoff WITHOUT_CMPXCHG_IN_RETAKE owners
 check "a P gets two if its M returns without a cmpxchg" \
 	breaks handoff WITHOUT_CMPXCHG_IN_CALL_END owners
+
+check "a G runs if any M sleeps, though others leave and none can be made" holds private
+check "it waits if a P looks only for its own M and spares" \
+	breaks private WITHOUT_LOOK_AT_OTHER_RESIDENTS global
+check "a P is lost if an M that withdraws does not look for one" \
+	breaks private WITHOUT_LOOK_AFTER_WITHDRAWING given
+check "a drain runs every G, though no M comes back" holds private DRAIN
+check "a P is lost if the last M stays listed between its turns" \
+	breaks private WITHOUT_LAST_M_WITHDRAWING given
+
+check "stalls are counted exactly, and hold no G back for ever" holds stall
+check "the count leaks if the tick takes the P outside the lock" \
+	breaks stall WITHOUT_LOCK_IN_RETAKE nr_stalled
+check "a G is lost if it is held back without a second look" \
+	breaks stall WITHOUT_SECOND_LOOK_AT_STALLS held
+check "one outlasts a drain if that look leaves out the stop" breaks stall WITHOUT_LOOK_AT_STOP held
+check "a stalled M keeps its P if the tick stops without a second look" \
+	breaks stall WITHOUT_SECOND_LOOK_AT_M call
+
+check "a G that becomes ready stops the busy one" holds preempt
+check "it waits if the M does not look once it is preemptible" \
+	breaks preempt WITHOUT_LOOK_WHEN_PREEMPTIBLE inbox
+check "it waits if the M does not look before a nap" breaks preempt WITHOUT_LOOK_BEFORE_NAP inbox
+check "it waits if the M does not look before a step" breaks preempt WITHOUT_LOOK_BEFORE_STEP inbox
+check "it waits if the M lowers its flag after it has looked" \
+	breaks preempt WITHOUT_CLEARING_FIRST inbox
 
 finish

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What wakeup.pml and handoff.pml share: idle.c, and an M's search for a G.
+ * What wakeup.pml, handoff.pml and private.pml share: idle.c, and an M's search for a G.
  * Each inline is the function of that name.
  *
- * Gs are only counted. What a section under kgmp_sched.lock changes is one
- * step, and so is each other access to a queue or a count. There is no tick,
- * which would hide a lost wake-up, and no runnext, which is outside the protocol.
+ * Gs are only counted. What a section under the scheduler's lock changes is one
+ * step, and so is each other access to a queue or a count. No tick wakes a spinner,
+ * which would hide a lost wake-up, and there is no runnext, which is outside the protocol.
  *
  * The including file defines NR_MS, execute(), and SEARCH: as "atomic" to make
  * each search of the queues one step, else as nothing.
@@ -55,6 +55,12 @@ inline staff(p, spins)
 		:: else
 		fi
 	}
+#ifndef WITHOUT_LOOK_AT_OTHER_RESIDENTS
+	if
+	:: some_m == NONE -> some_m = resident[OTHER(p)]; resident[OTHER(p)] = NONE
+	:: else
+	fi;
+#endif
 	if
 	:: some_m != NONE -> give(p, some_m, spins)
 	:: else -> nr_spinning = nr_spinning - spins; starved[p] = true
@@ -302,17 +308,19 @@ inline inbox_put(p)
 	fi
 }
 
-/* execute() runs a G, and may leave @held at NONE. */
-inline m_main()
+inline take_given()
 {
-	held = NONE;
-end_asleep:
-	atomic { given[self] != NONE -> held = given[self]; given[self] = NONE }
+	atomic { held = given[self]; given[self] = NONE }
+}
+
+/* Ends with the M listed as sleeping. execute() runs a G, and may leave @held at NONE. */
+inline schedule()
+{
 	do
 	:: SEARCH { find_runnable() }
 		if
 		:: atomic { found -> found = 0 }
-		:: else -> go_idle(); goto end_asleep
+		:: else -> go_idle(); break
 		fi;
 		if
 		:: spinning[self] -> stop_spinning()
@@ -320,8 +328,17 @@ end_asleep:
 		fi;
 		execute();
 		if
-		:: held == NONE -> d_step { shelve(self) } goto end_asleep
+		:: held == NONE -> d_step { shelve(self) } break
 		:: else
 		fi
+	od
+}
+
+inline m_main()
+{
+	held = NONE;
+end_asleep:
+	do
+	:: atomic { given[self] != NONE -> take_given() } schedule()
 	od
 }
