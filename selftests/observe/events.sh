@@ -70,11 +70,11 @@ while read -r event counted traced; do
 	check "$event" agree "$counted" "$traced"
 done <"$scratch/events"
 
-check "a steal names its victim" traced 'steal: (proc=0 .* victim=1|proc=1 .* victim=0)$'
+check "a steal names its victim" traced 'steal: (proc=0 .* victim=1|proc=1 .* victim=0) scheduler=0$'
 check "a spawn names its parent" traced 'spawn: .* fn=[1-9][0-9]+ parent=[1-9]'
-check "a park has its reason" traced 'park: .* reason=sleep$'
-check "a wake-up names its waker" traced 'wake: .* reason=waitgroup waker=[1-9][0-9]* result=0$'
-check "a runtime has its name" traced 'attach: runtime=1 name=work.kgmp$'
+check "a park has its reason" traced 'park: .* reason=sleep scheduler=0$'
+check "a wake-up names its waker" traced 'wake: .* reason=waitgroup waker=[1-9][0-9]* result=0 scheduler=0$'
+check "a runtime has its name" traced 'attach: runtime=1 name=work.kgmp scheduler=0$'
 check "a trap has its arguments" traced 'trap: .* trap=WRITE args=3,[0-9a-f]+,5,'
 check "a trap has its result" traced 'trap_return: .* trap=WRITE result=5 '
 check "a trap that parks returns once" equal 1 "$(grep -c 'trap_return: runtime=1 .*=SLEEP' "$trace")"

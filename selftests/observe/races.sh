@@ -23,15 +23,21 @@ unload() {
 	eventually rmmod kgmp 2>/dev/null
 }
 
-files=("$debugfs"/*)
-files=("${files[@]##*/}")
+mapfile -t files < <(find "$debugfs" -type f -printf '%P\n')
+mkdir "$scratch/read.private"
 read_forever "${files[@]}" &
 read_forever tasks &
 
 echo 1 >"$debugfs/latency"
 echo 1 >/sys/kernel/tracing/events/kgmp/enable
 check "a runtime exits while it is read and traced" kgmp run "$work" churn 1
+check "so does a private one" kgmp run --private "$work" churn 1
 echo 0 >/sys/kernel/tracing/events/kgmp/enable
+kgmp run --private "$work" burn 600000 &
+burner=$!
+eventually test -e "$scratch/read.private/sched" -a -e "$scratch/read.private/stats"
+kill -KILL "$burner"
+wait "$burner" 2>/dev/null
 park 100
 kgmp dump "$parker" >/dev/null 2>&1 &
 kill -KILL "$parker"

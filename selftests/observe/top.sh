@@ -43,6 +43,23 @@ check "--json has the runtimes" holds "$scratch/top.json" \
 tmux resize-window -x 80 -y 24
 kill "$burner"
 check "the view is live" comes_to_show 'tasks 502 '
+
+kgmp run --user nobody --procs 1 "$work" burn 600000 &
+burner=$!
+check "a private scheduler has its own Ps" comes_to_show \
+	'P1 .*private to runtime 3 \(work.kgmp\).P0 +\[\|{10,} *\][ 0-9.%K]*RUNTIME'
+check "and Ms" comes_to_show 'M[0-9]+ +[0-9]+ +0 [ 0-9.%s]* running +runtime 3'
+check "the summary counts it" comes_to_show 'tasks 504 +Ps 3 '
+kgmp top --json -d 0.5 >"$scratch/top.json"
+check "--json has it" holds "$scratch/top.json" '.private | length == 1 and (.[0] |
+	.runtime == 3 and .sched.gomaxprocs == 1 and .stats.alive == 2 and
+	(.procs[0] | .proc == 0 and .load > 0.5 and .load < 1.5) and any(.threads[]; .load > 0))'
+check "apart from the shared one" holds "$scratch/top.json" \
+	'.stats.alive == 502 and (.procs | length == 2) and .sched.gomaxprocs == 2'
+check "each runtime names its scheduler" holds "$scratch/top.json" \
+	"[.runtimes[] | [.pid, .scheduler]] == [[$parker, 0], [$burner, 3]]"
+kill "$burner"
+check "it goes with its runtime" comes_to_show 'tasks 502 +Ps 2 '
 tmux send-keys q
 check "q quits" comes_to_show 'status 0'
 tmux kill-server

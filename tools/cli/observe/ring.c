@@ -29,6 +29,7 @@ static const char *const event_names[EVENT_GAP] = {
 static const char *const field_names[FIELD_COUNT] = {
 	[FIELD_FLAGS] = "common_flags",
 	[FIELD_CURRENT] = "common_pid",
+	[FIELD_SCHEDULER] = "scheduler",
 	[FIELD_PROC] = "proc",
 	[FIELD_RUNTIME] = "runtime",
 	[FIELD_TASK] = "task",

@@ -27,6 +27,7 @@ enum event_kind {
 enum event_field {
 	FIELD_FLAGS,
 	FIELD_CURRENT, /* the thread that was on the CPU */
+	FIELD_SCHEDULER, /* 0 for the shared one, else the runtime that it serves */
 	FIELD_PROC,
 	FIELD_RUNTIME,
 	FIELD_TASK,

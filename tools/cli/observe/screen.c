@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* kgmp top's screen. It is drawn whole on a pad, of which the terminal shows a part. */
 #include <curses.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,19 +82,32 @@ static void draw_heading(const char *text)
 	waddch(pad, '\n');
 }
 
+/* A snapshot has the members of the shared scheduler itself. Numbers from 1 on are private. */
+static const json_t *scheduler_at(const json_t *snapshot, size_t number)
+{
+	return number ? json_array_get(json_object_get(snapshot, "private"), number - 1) : snapshot;
+}
+
+static double sum_of(const json_t *snapshot, const char *member, const char *key)
+{
+	const json_t *scheduler;
+	double sum = 0;
+
+	for (size_t i = 0; (scheduler = scheduler_at(snapshot, i)); i++)
+		sum += number_in(json_object_get(scheduler, member), key);
+	return sum;
+}
+
 static void draw_summary(const json_t *snapshot)
 {
-	const json_t *sched = json_object_get(snapshot, "sched");
-
 	wattrset(pad, A_BOLD);
 	waddstr(pad, "kgmp top");
 	wattrset(pad, A_NORMAL);
 	wprintw(pad,
 		"   tasks %.0f   Ps %.0f (%.0f idle)   Ms %.0f (%.0f idle)   global queue %.0f\n",
-		number_in(json_object_get(snapshot, "stats"), "alive"),
-		number_in(sched, "gomaxprocs"), number_in(sched, "idleprocs"),
-		number_in(sched, "threads"), number_in(sched, "idlethreads"),
-		number_in(sched, "runqueue"));
+		sum_of(snapshot, "stats", "alive"), sum_of(snapshot, "sched", "gomaxprocs"),
+		sum_of(snapshot, "sched", "idleprocs"), sum_of(snapshot, "sched", "threads"),
+		sum_of(snapshot, "sched", "idlethreads"), sum_of(snapshot, "sched", "runqueue"));
 }
 
 static void draw_load(double load)
@@ -106,10 +120,19 @@ static void draw_load(double load)
 	wprintw(pad, "] %3.0f%%", 100 * load);
 }
 
+/* The line above the Ps of a private scheduler. */
+static void draw_owner(const json_t *runtime)
+{
+	char *name = text_escaped(string_in(runtime, "name"));
+
+	wattrset(pad, COLOR_PAIR(PAIR_HEADING));
+	wprintw(pad, "private to runtime %.0f (%s)\n", number_in(runtime, "runtime"), name);
+	wattrset(pad, A_NORMAL);
+	free(name);
+}
+
 static void draw_procs(const json_t *procs)
 {
-	draw_heading(
-		"P    LOAD                         QUEUE   RUNS/s  STEALS/s  PREEMPT/s  HANDOFF/s");
 	for (size_t i = 0; i < json_array_size(procs); i++) {
 		const json_t *proc = json_array_get(procs, i);
 
@@ -178,8 +201,12 @@ static void draw_thread(const json_t *thread)
 	draw_cpu(thread);
 	if (strcmp(state, "idle") != 0)
 		wattrset(pad, COLOR_PAIR(strcmp(state, "blocked") ? PAIR_BUSY : PAIR_BLOCKED));
-	wprintw(pad, "  %s\n", state);
+	wprintw(pad, "  %-8s", state);
 	wattrset(pad, A_NORMAL);
+	if (json_object_get(thread, "runtime"))
+		wprintw(pad, "  runtime %.0f\n", number_in(thread, "runtime"));
+	else
+		waddstr(pad, "  shared\n");
 }
 
 static void show_pad(struct view *view)
@@ -195,20 +222,47 @@ static void show_pad(struct view *view)
 	doupdate();
 }
 
+/* The Ms of every scheduler, each with that scheduler's "runtime" if it is private. */
+static json_t *all_threads(const json_t *snapshot)
+{
+	json_t *all = or_die(json_array());
+	const json_t *scheduler;
+
+	for (size_t i = 0; (scheduler = scheduler_at(snapshot, i)); i++) {
+		const json_t *threads = json_object_get(scheduler, "threads");
+
+		for (size_t j = 0; j < json_array_size(threads); j++) {
+			json_t *thread = json_copy(json_array_get(threads, j));
+
+			json_object_set(thread, "runtime", json_object_get(scheduler, "runtime"));
+			json_array_append_new(all, thread);
+		}
+	}
+	return all;
+}
+
 void screen_draw(const json_t *snapshot, struct view *view)
 {
-	const json_t *procs = json_object_get(snapshot, "procs");
-	const json_t *runtimes = json_object_get(snapshot, "runtimes");
-	const json_t *threads = json_object_get(snapshot, "threads");
-	size_t rows = json_array_size(procs) + json_array_size(runtimes) + json_array_size(threads);
+	const json_t *runtimes = json_object_get(snapshot, "runtimes"), *scheduler;
+	json_t *threads = all_threads(snapshot);
+	size_t rows = json_array_size(runtimes) + json_array_size(threads);
 
-	wresize(pad, FIXED_LINES + (int)rows, PAD_WIDTH);
+	for (size_t i = 0; (scheduler = scheduler_at(snapshot, i)); i++)
+		rows += 1 + json_array_size(json_object_get(scheduler, "procs"));
+	wresize(pad, (int)MIN(FIXED_LINES + rows, SHRT_MAX), PAD_WIDTH);
 	werase(pad);
 	draw_summary(snapshot);
-	draw_procs(procs);
+	draw_heading(
+		"P    LOAD                         QUEUE   RUNS/s  STEALS/s  PREEMPT/s  HANDOFF/s");
+	for (size_t i = 0; (scheduler = scheduler_at(snapshot, i)); i++) {
+		if (scheduler != snapshot)
+			draw_owner(find_row(runtimes, "runtime", scheduler));
+		draw_procs(json_object_get(scheduler, "procs"));
+	}
 	draw_heading("RUNTIME     PID  TASKS    CPU      TIME  SPAWN/s  RUNS/s  MEMORY  NAME");
 	draw_sorted(runtimes, view->by_tasks ? "tasks" : "load", draw_runtime);
-	draw_heading("M           PID      P    CPU      TIME  STATE");
+	draw_heading("M           PID      P    CPU      TIME  STATE     SCHEDULER");
 	draw_sorted(threads, "load", draw_thread);
+	json_decref(threads);
 	show_pad(view);
 }

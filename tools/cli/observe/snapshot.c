@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reading debugfs. Columns and counters keep the module's names, so new ones come along. */
 #include <errno.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,17 +53,25 @@ __attribute__((noreturn)) static void explain(const char *path, int err)
 	die("cannot read %s: %s%s", path, strerror(err), err == EACCES ? ": run as root" : "");
 }
 
-/* The caller frees the text. */
-static char *read_file(const char *name)
+/* The caller frees the text. An older module has no private/, which then counts as empty. */
+static char *read_file(const char *name, bool is_private)
 {
 	char path[64], *text = NULL;
 	size_t room = 0;
 	FILE *file;
 
-	snprintf(path, sizeof(path), DEBUGFS "/kgmp/%s", name);
+	snprintf(path, sizeof(path), DEBUGFS "/kgmp/%s%s", is_private ? "private/" : "", name);
 	file = fopen(path, "re");
-	if (!file || getdelim(&text, &room, '\0', file) < 0)
+	if (!file && errno == ENOENT && is_private)
+		return or_die(strdup(""));
+	if (!file)
 		explain(path, errno);
+	if (getdelim(&text, &room, '\0', file) < 0) {
+		if (!feof(file))
+			explain(path, errno);
+		free(text);
+		text = or_die(strdup(""));
+	}
 	fclose(file);
 	return text;
 }
@@ -106,41 +115,89 @@ static json_t *parse_row(const char *heading, char *line)
 	return row;
 }
 
-static json_t *read_table(const char *name)
+/* Adds those words of @line that are a name, "=" and a number. */
+static void parse_settings(json_t *numbers, char *line)
 {
-	char *text = read_file(name), *rest, *line;
-	const char *heading = strtok_r(text, "\n", &rest);
-	json_t *rows = json_array();
+	char *rest;
 
-	while ((line = strtok_r(NULL, "\n", &rest)))
-		json_array_append_new(rows, parse_row(heading, line));
-	free(text);
-	return rows;
+	for (char *word = strtok_r(line, BLANKS, &rest); word;
+	     word = strtok_r(NULL, BLANKS, &rest)) {
+		const char *key = strsep(&word, "=");
+
+		if (word)
+			json_object_set_new(numbers, key, parse_value(key, word));
+	}
 }
 
-/* Of the pieces of a file, those that are @prefix, a name, "=" or a space, and a number. */
-static json_t *read_numbers(const char *name, const char *separators, const char *prefix)
+static void parse_total(json_t *numbers, char *line)
 {
-	char *text = read_file(name), *rest;
-	json_t *numbers = json_object();
+	const char *who = strsep(&line, " "), *key = strsep(&line, " ");
 
-	for (char *piece = strtok_r(text, separators, &rest); piece;
-	     piece = strtok_r(NULL, separators, &rest)) {
-		char *value;
-		const char *key;
+	if (line && !strcmp(who, "total"))
+		json_object_set_new(numbers, key, parse_value(key, line));
+}
 
-		if (strncmp(piece, prefix, strlen(prefix)) != 0)
+/* Each becomes the member of its own name: an object if it has @parse, and else an array of rows. */
+static const struct file {
+	const char *name;
+	void (*parse)(json_t *numbers, char *line);
+} scheduler_files[] = {
+	{ "procs", NULL }, { "threads", NULL }, { "sched", parse_settings }, { "stats", parse_total }, {},
+}, runtimes_file = { "runtimes", NULL };
+
+static void add_member(json_t *object, const struct file *file)
+{
+	json_object_set_new(object, file->name, file->parse ? json_object() : json_array());
+}
+
+static void add_line(json_t *object, const struct file *file, const char *heading, char *line)
+{
+	json_t *member = json_object_get(object, file->name);
+
+	if (file->parse)
+		file->parse(member, line);
+	else
+		json_array_append_new(member, parse_row(heading, line));
+}
+
+static void read_shared(json_t *snapshot, const struct file *file)
+{
+	char *text = read_file(file->name, false), *rest = text, *line;
+	const char *heading = file->parse ? NULL : strtok_r(rest, "\n", &rest);
+
+	add_member(snapshot, file);
+	while ((line = strtok_r(rest, "\n", &rest)))
+		add_line(snapshot, file, heading, line);
+	free(text);
+}
+
+/* Each line starts with a runtime's number, which is its scheduler's key in @schedulers. */
+static void read_private(json_t *schedulers, const struct file *file)
+{
+	char *text = read_file(file->name, true), *rest = text, *line;
+	const char *heading = NULL;
+
+	while ((line = strtok_r(rest, "\n", &rest))) {
+		char *runtime = strtok_r(line, " ", &line);
+		json_t *scheduler = json_object_get(schedulers, runtime);
+
+		if (!file->parse && !heading) {
+			heading = line;
 			continue;
-		value = piece + strlen(prefix);
-		key = strsep(&value, "= ");
-		if (value)
-			json_object_set_new(numbers, key, parse_value(key, value));
+		}
+		if (!scheduler) {
+			scheduler = or_die(json_pack("{so}", "runtime",
+						     parse_value("runtime", runtime)));
+			json_object_set_new(schedulers, runtime, scheduler);
+		}
+		if (!json_object_get(scheduler, file->name))
+			add_member(scheduler, file);
+		add_line(scheduler, file, heading, line);
 	}
 	free(text);
-	return numbers;
 }
 
-static const json_t *find_row(const json_t *rows, const char *key, const json_t *like)
+json_t *find_row(const json_t *rows, const char *key, const json_t *like)
 {
 	for (size_t i = 0; i < json_array_size(rows); i++)
 		if (json_equal(json_object_get(json_array_get(rows, i), key),
@@ -149,40 +206,81 @@ static const json_t *find_row(const json_t *rows, const char *key, const json_t 
 	return NULL;
 }
 
-/* A row that is new has counted from 0. */
-static void add_rate(json_t *snapshot, const json_t *previous, const struct rate *rate)
+/* Leaves out a scheduler that began or ended between the reads. One may have no M yet. */
+static void add_private(json_t *snapshot, json_t *schedulers)
 {
-	const json_t *rows = json_object_get(snapshot, rate->table);
-	double seconds = number_in(snapshot, "interval_ns") / NS_PER_S;
+	const json_t *runtimes = json_object_get(snapshot, "runtimes");
+	json_t *list = json_array();
 
-	for (size_t i = 0; i < json_array_size(rows); i++) {
-		json_t *row = json_array_get(rows, i);
-		const json_t *before = find_row(json_object_get(previous, rate->table), rate->key,
-						row);
-		double growth = number_in(row, rate->counter) - number_in(before, rate->counter);
+	for (size_t i = 0; i < json_array_size(runtimes); i++) {
+		json_t *runtime = json_array_get(runtimes, i), *scheduler;
+		json_int_t id = json_integer_value(json_object_get(runtime, "runtime"));
+		char key[24];
 
-		json_object_set_new(row, rate->name,
-				    json_real(growth > 0 ? growth / rate->unit / seconds : 0));
+		snprintf(key, sizeof(key), "%lld", id);
+		scheduler = json_object_get(schedulers, key);
+		json_object_set_new(runtime, "scheduler", json_integer(scheduler ? id : 0));
+		if (!json_object_get(scheduler, "procs") || !json_object_get(scheduler, "stats"))
+			continue;
+		if (!json_object_get(scheduler, "threads"))
+			json_object_set_new(scheduler, "threads", json_array());
+		json_array_append(list, scheduler);
+	}
+	json_object_set_new(snapshot, "private", list);
+}
+
+/* To the tables of a snapshot or of a private scheduler. A row that is new has counted from 0. */
+static void add_rates(json_t *tables, const json_t *previous, double seconds)
+{
+	for (const struct rate *rate = rates; rate->table; rate++) {
+		const json_t *rows = json_object_get(tables, rate->table);
+		const json_t *old_rows = json_object_get(previous, rate->table);
+
+		for (size_t i = 0; i < json_array_size(rows); i++) {
+			json_t *row = json_array_get(rows, i);
+			double growth = number_in(row, rate->counter) -
+					number_in(find_row(old_rows, rate->key, row),
+						  rate->counter);
+
+			json_object_set_new(row, rate->name,
+					    json_real(growth > 0 ? growth / rate->unit / seconds :
+								   0));
+		}
+	}
+}
+
+static void add_all_rates(json_t *snapshot, const json_t *previous)
+{
+	const json_t *schedulers = json_object_get(snapshot, "private");
+	json_int_t interval_ns = json_integer_value(json_object_get(snapshot, "time_ns")) -
+				 json_integer_value(json_object_get(previous, "time_ns"));
+	double seconds = (double)interval_ns / NS_PER_S;
+
+	json_object_set_new(snapshot, "interval_ns", json_integer(interval_ns));
+	add_rates(snapshot, previous, seconds);
+	for (size_t i = 0; i < json_array_size(schedulers); i++) {
+		json_t *scheduler = json_array_get(schedulers, i);
+
+		add_rates(scheduler,
+			  find_row(json_object_get(previous, "private"), "runtime", scheduler),
+			  seconds);
 	}
 }
 
 json_t *snapshot_take(const json_t *previous)
 {
 	json_t *snapshot = or_die(json_pack("{si}", "version", FORMAT_VERSION));
-	json_int_t time_ns;
+	json_t *schedulers = or_die(json_object());
 
-	json_object_set_new(snapshot, "procs", read_table("procs"));
-	time_ns = monotonic_ns();
-	json_object_set_new(snapshot, "runtimes", read_table("runtimes"));
-	json_object_set_new(snapshot, "threads", read_table("threads"));
-	json_object_set_new(snapshot, "sched", read_numbers("sched", BLANKS, ""));
-	json_object_set_new(snapshot, "stats", read_numbers("stats", "\n", "total "));
-	json_object_set_new(snapshot, "time_ns", json_integer(time_ns));
-	if (!previous)
-		return snapshot;
-	time_ns -= json_integer_value(json_object_get(previous, "time_ns"));
-	json_object_set_new(snapshot, "interval_ns", json_integer(time_ns));
-	for (const struct rate *rate = rates; rate->table; rate++)
-		add_rate(snapshot, previous, rate);
+	json_object_set_new(snapshot, "time_ns", json_integer(monotonic_ns()));
+	read_shared(snapshot, &runtimes_file);
+	for (const struct file *file = scheduler_files; file->name; file++) {
+		read_shared(snapshot, file);
+		read_private(schedulers, file);
+	}
+	add_private(snapshot, schedulers);
+	json_decref(schedulers);
+	if (previous)
+		add_all_rates(snapshot, previous);
 	return snapshot;
 }

@@ -12,4 +12,7 @@ json_t *snapshot_take(const json_t *previous);
 double number_in(const json_t *object, const char *key);
 const char *string_in(const json_t *object, const char *key);
 
+/* The first of @rows whose member @key is equal to that of @like, or NULL. */
+json_t *find_row(const json_t *rows, const char *key, const json_t *like);
+
 #endif

@@ -27,11 +27,14 @@ enum section {
 };
 #define OUTSIDE_TRACK (FIRST_OWN_ID + 10)
 #define FIRST_PROC_TRACK (FIRST_OWN_ID + 100)
+/* The sections and tracks of private schedulers are numbered from here, as they turn up. */
+#define FIRST_PRIVATE_ID (2 * FIRST_OWN_ID)
 
 /* In SECTION_CALLS, a track's id is its thread's. */
 struct track {
+	uint32_t scheduler; /* of a private P; else 0 */
 	int id;
-	enum section section; /* 0 until it has been named */
+	int section, tid; /* as they are written; 0 until it has been named */
 	const struct moment *open; /* what began the slice that is open on it */
 	struct track *holding; /* of a thread: its latest P's */
 	struct moment call; /* of a thread: what @open points to */
@@ -55,6 +58,7 @@ struct timeline {
 	FILE *out;
 	uint64_t origin, now;
 	uint64_t arrow_count;
+	int next_private_id;
 	void *tracks, *labels, *arrows;
 };
 
@@ -108,36 +112,71 @@ static const struct label *label_of(struct timeline *timeline, const struct mome
 
 static int compare_tracks(const void *a, const void *b)
 {
-	return ORDER(((const struct track *)a)->id, ((const struct track *)b)->id);
+	const struct track *left = a, *right = b;
+
+	return ORDER(left->scheduler, right->scheduler) ?: ORDER(left->id, right->id);
 }
 
-static struct track *track_numbered(struct timeline *timeline, int id)
+static struct track *track_numbered(struct timeline *timeline, uint32_t scheduler, int id)
 {
-	const struct track key = { .id = id };
+	const struct track key = { .scheduler = scheduler, .id = id };
 
 	return tree_intern(&timeline->tracks, &key, sizeof(key), compare_tracks);
 }
 
-static struct track *proc_track(struct timeline *timeline, int proc)
+/* The track of the P on which @moment happened. */
+static struct track *proc_track(struct timeline *timeline, const struct moment *moment)
 {
-	return track_numbered(timeline, proc < 0 ? OUTSIDE_TRACK : FIRST_PROC_TRACK + proc);
+	if (moment->proc < 0)
+		return track_numbered(timeline, 0, OUTSIDE_TRACK);
+	return track_numbered(timeline, moment->scheduler, FIRST_PROC_TRACK + moment->proc);
 }
 
-static void name_track(FILE *out, struct track *track)
+static void name_section(FILE *out, int section, const char *name)
 {
-	char name[32] = "host and interrupts";
+	char *quoted = quote(name);
+
+	fprintf(out, "%s{\"ph\":\"M\",\"pid\":%d,\"name\":\"process_name\",\"args\":{\"name\":%s}}",
+		section == SECTION_PROCS ? "" : ",\n", section, quoted);
+	free(quoted);
+}
+
+/* A private scheduler's section is kept in a track with the id 0, which is never written. */
+static int private_section(struct timeline *timeline, uint32_t scheduler)
+{
+	struct track *keeper = track_numbered(timeline, scheduler, 0);
+	char name[64];
+
+	if (!keeper->section) {
+		keeper->section = timeline->next_private_id++;
+		snprintf(name, sizeof(name), "kgmp: Ps of runtime %u (%s)", scheduler,
+			 program_of(scheduler)->name);
+		name_section(timeline->out, keeper->section, name);
+	}
+	return keeper->section;
+}
+
+static void name_track(struct timeline *timeline, struct track *track)
+{
+	int proc = track->id - FIRST_PROC_TRACK;
+	char name[48] = "host and interrupts";
 
 	track->section = SECTION_OUTSIDE;
-	if (track->id >= FIRST_PROC_TRACK) {
+	track->tid = track->id;
+	if (track->scheduler) {
+		track->section = private_section(timeline, track->scheduler);
+		track->tid = timeline->next_private_id++;
+		snprintf(name, sizeof(name), "P%d of runtime %u", proc, track->scheduler);
+	} else if (proc >= 0) {
 		track->section = SECTION_PROCS;
-		snprintf(name, sizeof(name), "P%d", track->id - FIRST_PROC_TRACK);
+		snprintf(name, sizeof(name), "P%d", proc);
 	} else if (track->id != OUTSIDE_TRACK) {
 		track->section = SECTION_CALLS;
 		snprintf(name, sizeof(name), "M %d", track->id);
 	}
-	fprintf(out, ",\n{\"ph\":\"M\",\"pid\":%d,\"tid\":%d,\"name\":\"thread_name\",",
-		track->section, track->id);
-	fprintf(out, "\"args\":{\"name\":\"%s\"}}", name);
+	fprintf(timeline->out, ",\n{\"ph\":\"M\",\"pid\":%d,\"tid\":%d,\"name\":\"thread_name\",",
+		track->section, track->tid);
+	fprintf(timeline->out, "\"args\":{\"name\":\"%s\"}}", name);
 }
 
 static void write_time(FILE *out, const char *key, uint64_t ns)
@@ -149,9 +188,9 @@ static void write_time(FILE *out, const char *key, uint64_t ns)
 static void begin_record(struct timeline *timeline, char phase, struct track *track, uint64_t time)
 {
 	if (!track->section)
-		name_track(timeline->out, track);
+		name_track(timeline, track);
 	fprintf(timeline->out, ",\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d", phase, track->section,
-		track->id);
+		track->tid);
 	write_time(timeline->out, "ts", time - timeline->origin);
 }
 
@@ -167,10 +206,10 @@ static void end_slice(struct timeline *timeline, struct track *track, const char
 	begin_record(timeline, 'X', track, start->time);
 	write_time(timeline->out, "dur", MAX(timeline->now - start->time, MIN_SLICE_NS));
 	fprintf(timeline->out, ",\"cat\":\"%s\",\"name\":%s,\"args\":{\"task\":%ld,\"runtime\":%u,",
-		track->section == SECTION_PROCS ? "task" : "call", label->name, start->task,
+		track->section == SECTION_CALLS ? "call" : "task", label->name, start->task,
 		start->runtime);
-	fprintf(timeline->out, "\"process\":%s,\"source\":%s,\"end\":\"%s\"}}", label->process,
-		label->source, why);
+	fprintf(timeline->out, "\"scheduler\":%u,\"process\":%s,\"source\":%s,\"end\":\"%s\"}}",
+		start->scheduler, label->process, label->source, why);
 }
 
 /* The track of the slice that @thread has open, if any. */
@@ -186,7 +225,7 @@ static struct track *current_track(struct track *thread)
 static void begin_slice(struct timeline *timeline, struct track *thread, const struct moment *start)
 {
 	end_slice(timeline, current_track(thread), "unknown");
-	thread->holding = proc_track(timeline, start->proc);
+	thread->holding = proc_track(timeline, start);
 	end_slice(timeline, thread->holding, "unknown");
 	thread->holding->open = start;
 }
@@ -203,22 +242,31 @@ static const char *arrow_name(const struct moment *cause)
 	return cause->kind == EVENT_SPAWN ? "spawn" : "wake";
 }
 
+/* Between two tasks an M runs timers, and on a private scheduler also makes host calls. */
+static const char *waker_name(const struct moment *cause)
+{
+	if (cause->proc < 0)
+		return cause->in_interrupt ? "interrupt" : "host";
+	if (cause->scheduler &&
+	    (cause->detail == KGMP_WAIT_HOST || cause->detail == KGMP_WAIT_MEMORY))
+		return "host";
+	return "timer";
+}
+
 /* A wake-up that no task made gets a sliver of its own to start from. */
 static void start_arrow(struct timeline *timeline, struct track *thread, const struct moment *cause)
 {
 	const struct arrow key = { .runtime = cause->runtime, .task = cause->task };
 	struct arrow *arrow = tree_intern(&timeline->arrows, &key, sizeof(key), compare_arrows);
-	const char *name = cause->in_interrupt ? "interrupt" : "host";
 
 	arrow->cause = cause;
 	arrow->from = cause->in_interrupt ? NULL : current_track(thread);
 	if (arrow->from)
 		return;
-	arrow->from = proc_track(timeline, cause->proc);
+	arrow->from = proc_track(timeline, cause);
 	begin_record(timeline, 'X', arrow->from, cause->time);
 	write_time(timeline->out, "dur", MIN_SLICE_NS);
-	fprintf(timeline->out, ",\"cat\":\"waker\",\"name\":\"%s\"}",
-		cause->proc < 0 ? name : "timer");
+	fprintf(timeline->out, ",\"cat\":\"waker\",\"name\":\"%s\"}", waker_name(cause));
 }
 
 static void finish_arrow(struct timeline *timeline, const struct moment *run)
@@ -234,7 +282,7 @@ static void finish_arrow(struct timeline *timeline, const struct moment *run)
 		 arrow_name(arrow->cause), ++timeline->arrow_count);
 	begin_record(timeline, 's', arrow->from, arrow->cause->time + 1);
 	fprintf(timeline->out, ",%s}", members);
-	begin_record(timeline, 'f', proc_track(timeline, run->proc), run->time + 1);
+	begin_record(timeline, 'f', proc_track(timeline, run), run->time + 1);
 	fprintf(timeline->out, ",%s,\"bp\":\"e\"}", members);
 	tdelete(&key, &timeline->arrows, compare_arrows);
 	free(arrow);
@@ -243,7 +291,7 @@ static void finish_arrow(struct timeline *timeline, const struct moment *run)
 /* The caller adds the arguments, and two closing braces. */
 static void begin_mark(struct timeline *timeline, const struct moment *moment, const char *name)
 {
-	begin_record(timeline, 'i', proc_track(timeline, moment->proc), moment->time);
+	begin_record(timeline, 'i', proc_track(timeline, moment), moment->time);
 	fprintf(timeline->out, ",\"s\":\"t\",\"cat\":\"sched\",\"name\":\"%s\",\"args\":{", name);
 }
 
@@ -251,7 +299,7 @@ static void begin_mark(struct timeline *timeline, const struct moment *moment, c
 static void lose_proc(struct timeline *timeline, struct track *thread, const struct moment *moment)
 {
 	const char *name = moment->kind == EVENT_HANDOFF ? "handoff" : "retake";
-	struct track *proc = proc_track(timeline, moment->proc);
+	struct track *proc = proc_track(timeline, moment);
 	const struct moment *running = proc == current_track(thread) ? proc->open : NULL;
 
 	begin_mark(timeline, moment, name);
@@ -282,7 +330,7 @@ static const char *why_it_stopped(const struct moment *moment)
 
 static void add_moment(struct timeline *timeline, const struct moment *moment)
 {
-	struct track *thread = track_numbered(timeline, moment->thread);
+	struct track *thread = track_numbered(timeline, 0, moment->thread);
 
 	timeline->now = moment->time;
 	switch (moment->kind) {
@@ -309,7 +357,7 @@ static void add_moment(struct timeline *timeline, const struct moment *moment)
 			begin_slice(timeline, thread, moment);
 		break;
 	case EVENT_GAP:
-		end_slice(timeline, proc_track(timeline, moment->proc), "unknown");
+		end_slice(timeline, proc_track(timeline, moment), "unknown");
 		begin_mark(timeline, moment, "lost events");
 		fputs("}}", timeline->out);
 		break;
@@ -336,15 +384,13 @@ static void free_label(void *node)
 
 void timeline_write(FILE *out, const struct moment *moments, size_t count)
 {
-	static const char *const sections[] = { "kgmp: Ps", "kgmp: blocking calls",
-						"kgmp: outside" };
-	struct timeline timeline = { .out = out, .origin = count ? moments->time : 0 };
+	struct timeline timeline = { .out = out,
+				     .origin = count ? moments->time : 0,
+				     .next_private_id = FIRST_PRIVATE_ID };
 
-	for (int section = SECTION_PROCS; section <= SECTION_OUTSIDE; section++)
-		fprintf(out,
-			"%s{\"ph\":\"M\",\"pid\":%d,\"name\":\"process_name\",\"args\":{\"name\":\"%s\"}}",
-			section == SECTION_PROCS ? "" : ",\n", section,
-			sections[section - SECTION_PROCS]);
+	name_section(out, SECTION_PROCS, "kgmp: Ps");
+	name_section(out, SECTION_CALLS, "kgmp: blocking calls");
+	name_section(out, SECTION_OUTSIDE, "kgmp: outside");
 	for (size_t i = 0; i < count; i++)
 		add_moment(&timeline, &moments[i]);
 	twalk_r(timeline.tracks, end_open_slice, &timeline);

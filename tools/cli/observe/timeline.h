@@ -14,7 +14,8 @@ struct moment {
 	int64_t task;
 	uint32_t runtime, fn;
 	int32_t thread; /* the one that the event is about */
-	int16_t proc; /* or -1 */
+	uint32_t scheduler; /* as FIELD_SCHEDULER */
+	int16_t proc; /* of that scheduler, or -1 */
 	uint16_t detail; /* a wait's reason, or a steal's victim */
 	uint8_t kind; /* enum event_kind */
 	bool in_interrupt;

@@ -16,7 +16,8 @@
 static const char help[] =
 	"Usage: kgmp top [OPTION...]\n"
 	"\n"
-	"Shows each P's load, queue and steals, the runtimes, and the Ms, live.\n"
+	"Shows each P's load, queue and steals, the runtimes, and the Ms, live, for the shared\n"
+	"scheduler and every private one.\n"
 	"\n"
 	"  -d, --delay SECONDS  time between samples (default 1)\n"
 	"  --json               print one sample, with rates over one delay, and exit\n"

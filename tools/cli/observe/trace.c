@@ -26,7 +26,7 @@ static struct {
 	struct moment *moments;
 	size_t count, room, max;
 	uint64_t dropped;
-	uint64_t *latest; /* by CPU: the time of its last event */
+	struct moment *latest; /* by CPU: its last event that happened on a P */
 } kept = { .max = 4 << 20 };
 
 static struct moment *next_moment(void)
@@ -38,30 +38,45 @@ static struct moment *next_moment(void)
 	return &kept.moments[kept.count++];
 }
 
-/* A gap is placed where it starts, on the P of its CPU. */
+/* A gap is placed where it starts, on the P that its CPU last ran, or else on the shared one's. */
+static void place_gap(struct moment *gap, int cpu)
+{
+	const struct moment *latest = &kept.latest[cpu];
+
+	gap->time = latest->time ?: gap->time;
+	gap->scheduler = latest->scheduler;
+	gap->proc = (int16_t)(latest->time ? latest->proc : cpu);
+}
+
 static void keep(const struct event *event)
 {
 	const uint64_t *field = event->field;
 	bool gap = event->kind == EVENT_GAP;
 	uint32_t arrival = (uint32_t)kept.count;
+	struct moment *moment;
 
 	if (kept.count == kept.max) {
 		kept.dropped += !gap;
 		return;
 	}
-	*next_moment() = (struct moment){
-		.time = gap && kept.latest[event->cpu] ? kept.latest[event->cpu] : event->time,
+	moment = next_moment();
+	*moment = (struct moment){
+		.time = event->time,
 		.task = (int64_t)field[FIELD_TASK],
 		.runtime = (uint32_t)field[FIELD_RUNTIME],
 		.fn = (uint32_t)field[FIELD_FN],
 		.thread = (int32_t)(field[FIELD_THREAD] ?: field[FIELD_CURRENT]),
-		.proc = (int16_t)(gap ? event->cpu : (int)field[FIELD_PROC]),
+		.scheduler = (uint32_t)field[FIELD_SCHEDULER],
+		.proc = (int16_t)field[FIELD_PROC],
 		.detail = (uint16_t)(field[FIELD_REASON] ?: field[FIELD_VICTIM]),
 		.kind = event->kind,
 		.in_interrupt = field[FIELD_FLAGS] & FLAGS_INTERRUPT,
 		.arrival = arrival,
 	};
-	kept.latest[event->cpu] = event->time;
+	if (gap)
+		place_gap(moment, event->cpu);
+	else if (moment->proc >= 0)
+		kept.latest[event->cpu] = *moment;
 }
 
 static int earliest_first(const void *a, const void *b)
