@@ -14,7 +14,10 @@ grant() {
 }
 
 can_be_dumped() {
-	exits 0 "main at selftests/service/tasks/probe.c:" kgmp dump "$pid"
+	local dump
+
+	dump=$(kgmp dump "$pid") && contains "$dump" "main at selftests/service/tasks/probe.c:" &&
+		contains "$dump" "(secret.kgmp), on a private scheduler"
 }
 
 # The checkout may lie where only root can go.

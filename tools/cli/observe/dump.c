@@ -43,7 +43,7 @@ static void dump_runtime(const struct kgmp_ioc_inspect *runtime)
 		die("cannot read the image of process %d: %s", runtime->pid, why);
 	printf("runtime %u of process %d (", runtime->id, runtime->pid);
 	text_print(stdout, runtime->name);
-	puts(")");
+	puts(runtime->scheduler ? "), on a private scheduler" : ")");
 	err = remote_print_stacks(stdout, runtime, &image);
 	if (err == -ENOENT)
 		puts("\nended while it was being read");
