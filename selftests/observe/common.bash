@@ -11,13 +11,20 @@ work=$KGMP_BUILD/selftests/observe/tasks/work.kgmp
 squares=${KGMP_MODULE%/*}/examples/squares/squares.ko
 PATH=$PATH:/usr/sbin
 
+exec {silent}<> <(:)
+
+# pause SECONDS: as sleep, which is slow to start in an emulated machine that is busy.
+pause() {
+	! read -r -t "$1" -u "$silent"
+}
+
 # eventually COMMAND...: COMMAND succeeds within two minutes.
 eventually() {
 	local deadline=$((SECONDS + 120))
 
 	until "$@"; do
 		((SECONDS < deadline)) || return
-		sleep 0.2
+		pause 0.2
 	done
 }
 

@@ -47,7 +47,7 @@ check "the view is live" comes_to_show 'tasks 502 '
 kgmp run --user nobody --procs 1 "$work" burn 600000 &
 burner=$!
 check "a private scheduler has its own Ps" comes_to_show \
-	'P1 .*private to runtime 3 \(work.kgmp\).P0 +\[\|{10,} *\][ 0-9.%K]*RUNTIME'
+	'P1 .*private to runtime 3 \(work.kgmp\).P0 +\[\|{10,} *\][[:space:]0-9.%K]*RUNTIME'
 check "and Ms" comes_to_show 'M[0-9]+ +[0-9]+ +0 [ 0-9.%s]* running +runtime 3'
 check "the summary counts it" comes_to_show 'tasks 504 +Ps 3 '
 kgmp top --json -d 0.5 >"$scratch/top.json"

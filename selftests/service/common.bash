@@ -26,22 +26,25 @@ remove_cgroups() {
 }
 
 trap 'remove_cgroups; rm -rf "$scratch"' EXIT
+# A question to a program that has died fails its check, and not the whole test.
+trap : PIPE
 mkdir -p $inner
 echo +cpu +cpuset +memory | tee {$cgroups,$outer}/cgroup.subtree_control >/dev/null
 
 # launch COMMAND...: runs it in $inner as process $pid, which reads $questions and writes $answers.
 launch() {
-	rm -f "$scratch"/{questions,answers}
-	mkfifo "$scratch"/{questions,answers}
-	(echo 0 >$inner/cgroup.procs && exec "$@") <"$scratch/questions" >"$scratch/answers" &
+	local name=$scratch/$((++launches))
+
+	mkfifo "$name".{questions,answers}
+	(echo 0 >$inner/cgroup.procs && exec "$@") <"$name.questions" >"$name.answers" &
 	pid=$!
-	exec {questions}>"$scratch/questions" {answers}<"$scratch/answers"
+	exec {questions}>"$name.questions" {answers}<"$name.answers"
 }
 
 # ask QUESTION: sets $answer.
 ask() {
 	answer=
-	(echo "$1" >&"$questions") && read -r -t 120 -u "$answers" answer
+	echo "$1" >&"$questions" && read -r -t 120 -u "$answers" answer
 }
 
 # says ANSWER QUESTION
@@ -64,6 +67,11 @@ field() {
 # has_capabilities HEX [PID]: in every set of every thread.
 has_capabilities() {
 	equal "$(printf %016x "0x$1")" "$(field 'Cap[A-Za-z]*' "${2:-$pid}")"
+}
+
+# has_procs COUNT: debugfs shows a private scheduler with so many Ps.
+has_procs() {
+	contains "$(<"$debugfs/private/sched")" " gomaxprocs=$1 "
 }
 
 # serves TEXT URL

@@ -27,7 +27,7 @@ measure() {
 
 	take_reading || return
 	start=$now old_rounds=$rounds old_used=$used
-	sleep "$1"
+	pause "$1"
 	take_reading || return
 	speed=$(((rounds - old_rounds) * 1000000 / (now - start)))
 	charged=$(((used - old_used) * 100 / (now - start)))
@@ -47,7 +47,7 @@ gets_a_tenth() {
 
 # follows COUNT COMMAND...: after COMMAND, there come to be COUNT Ps.
 follows() {
-	"${@:2}" && eventually says "$1" procs && grep " gomaxprocs=$1 " "$debugfs/private/sched"
+	"${@:2}" && eventually says "$1" procs && has_procs "$1"
 }
 
 # put VALUE FILE
@@ -55,18 +55,25 @@ put() {
 	echo "$1" >"$2"
 }
 
-idle_ticks() {
-	awk -v cpu="cpu$1" '$1 == cpu { print $5 }' /proc/stat
+# Sets $idle to each CPU's idle ticks.
+read_idle() {
+	local cpu ticks
+
+	while read -r cpu _ _ _ ticks _; do
+		[[ $cpu != cpu[0-9]* ]] || idle[${cpu#cpu}]=$ticks
+	done <<<"$(</proc/stat)"
 }
 
 # keeps_to BUSY_CPU IDLE_CPU
 keeps_to() {
-	local busy idle
+	local before idle
 
-	busy=$(idle_ticks "$1") idle=$(idle_ticks "$2")
-	sleep 0.5
-	between 0 2 "idle ticks of CPU $1" $(($(idle_ticks "$1") - busy)) &&
-		between 30 100000 "idle ticks of CPU $2" $(($(idle_ticks "$2") - idle))
+	read_idle
+	before=("${idle[@]}")
+	pause 0.5
+	read_idle
+	between 0 2 "idle ticks of CPU $1" $((idle[$1] - before[$1])) &&
+		between 30 100000 "idle ticks of CPU $2" $((idle[$2] - before[$2]))
 }
 
 # The weights of nice 0 and nice 10 are 1024 and 110.

@@ -13,24 +13,24 @@ is_held_by_signal() { [[ $(field State) == "T (stopped)" ]]; }
 
 hold_by_freezer() { echo 1 >"$inner/cgroup.freeze"; }
 release_by_freezer() { echo 0 >"$inner/cgroup.freeze"; }
-is_held_by_freezer() { grep -q 'frozen 1' "$inner/cgroup.events"; }
+is_held_by_freezer() { [[ $(<"$inner/cgroup.events") == *"frozen 1"* ]]; }
 
-# The rounds of each activity, and the runs that the module has counted.
-progress() {
-	stat -c %s "$counts"/{computing,timers,sockets,host-calls,blocking-calls} 2>/dev/null &&
-		awk '$2 == "total" && $3 == "run" { print $4 }' "$debugfs/private/stats"
+# Sets $progress to the runs that the module has counted, and the rounds of each activity.
+read_progress() {
+	[[ $(<"$debugfs/private/stats") =~ total\ run\ ([0-9]+) ]] || return
+	progress=("${BASH_REMATCH[1]}")
+	mapfile -t -O 1 progress < <(stat -c %s "$counts"/{computing,timers,sockets,host-calls,blocking-calls})
+	((${#progress[@]} == 6))
 }
 
-# all_pass COUNT...: each number of the progress is above the matching COUNT.
+# all_pass COUNT...: each number of the progress is above the matching COUNT, or else above 0.
 all_pass() {
-	local counts_now count
+	local counts_before=("$@") i
 
-	counts_now=$(progress) || return
-	for count in $counts_now; do
-		((count > ${1:-0})) || return
-		shift
+	read_progress || return
+	for i in "${!progress[@]}"; do
+		((progress[i] > counts_before[i])) || return
 	done
-	true
 }
 
 start_waits() {
@@ -45,21 +45,21 @@ start_waits() {
 holds_and_releases() {
 	local before
 
-	"hold_by_$1" && eventually "is_held_by_$1" || return
-	mapfile -t before < <(progress)
-	sleep 0.3
-	equal "${before[*]}" "$(progress | xargs)" && "release_by_$1" && eventually all_pass "${before[@]}"
+	"hold_by_$1" && eventually "is_held_by_$1" && read_progress || return
+	before=${progress[*]}
+	pause 0.3
+	read_progress && equal "$before" "${progress[*]}" && "release_by_$1" &&
+		eventually all_pass "${progress[@]}"
 }
 
 # A release may come at any point of the hold.
 flickers() {
-	local before round
+	local round
 
 	for round in {1..30}; do
-		"hold_by_$1" && sleep "0.00$((round % 10))" && "release_by_$1" || return
+		"hold_by_$1" && pause "0.00$((round % 10))" && "release_by_$1" || return
 	done
-	mapfile -t before < <(progress)
-	eventually all_pass "${before[@]}"
+	read_progress && eventually all_pass "${progress[@]}"
 }
 
 ends_with_nothing_lost() {
@@ -73,6 +73,8 @@ is_killed_while_held() {
 	equal 137 $? && eventually exits 1 "" grep waits.kgmp "$debugfs/runtimes"
 }
 
+# This shell goes first, or it would wait for the CPU at every step.
+echo 10 >"$outer/cpu.weight"
 for means in signal freezer; do
 	check "every activity starts" start_waits
 	check "the $means holds every task, and then all go on" holds_and_releases $means

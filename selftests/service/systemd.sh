@@ -75,10 +75,6 @@ is_not_root() {
 	[[ $ids == *[1-9]* && ! $ids =~ [[:space:]]0[[:space:]] ]]
 }
 
-has_procs() {
-	grep " gomaxprocs=$1 " "$debugfs/private/sched"
-}
-
 comes_back() {
 	kill -KILL "$server" && eventually test ! -e "/proc/$server" && serves "a page" http://127.0.0.1:8080/
 }
