@@ -214,7 +214,9 @@ long kgmp_ioctl(struct file *file, unsigned int command, unsigned long user_arg)
 	if ((command & IOC_OUT) && kgmp_copy_struct_out(user, user_size, arg, size))
 		return -EFAULT;
 	result = dispatch(file, ioctl, arg);
-	if (result >= 0 && (command & IOC_OUT) && kgmp_copy_struct_out(user, user_size, arg, size))
+	/* An ioctl that is to restart has left in its argument where to go on. */
+	if ((result >= 0 || result == -ERESTARTNOHAND) && (command & IOC_OUT) &&
+	    kgmp_copy_struct_out(user, user_size, arg, size))
 		return -EFAULT;
 	return result;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Submitting jobs, collecting their results, and calls, which do both at once. */
+/* Submitting jobs, and collecting their results. */
 #include <linux/poll.h>
 
 #include "runtime/task.h"
@@ -8,17 +8,10 @@
 /* Tasks that leave the pool, or return to it, under one lock. */
 #define BATCH 128
 
-struct kgmp_call {
-	struct completion done;
-	s64 value;
-	int status;
-};
-
 void kgmp_results_init(struct kgmp_results *results)
 {
 	init_waitqueue_head(&results->collectors);
 	mutex_init(&results->order_lock);
-	spin_lock_init(&results->call_lock);
 }
 
 bool kgmp_results_waiting(struct kgmp_results *results)
@@ -27,7 +20,7 @@ bool kgmp_results_waiting(struct kgmp_results *results)
 }
 
 /* In the owner's thread, which can refill the stacks by itself. */
-static struct kgmp_task *create_task(struct kgmp_runtime *rt, bool exempt)
+struct kgmp_task *kgmp_job_create_task(struct kgmp_runtime *rt, bool exempt)
 {
 	for (;;) {
 		struct kgmp_task *task = kgmp_task_create(rt, exempt);
@@ -39,11 +32,6 @@ static struct kgmp_task *create_task(struct kgmp_runtime *rt, bool exempt)
 		if (err)
 			return ERR_PTR(err);
 	}
-}
-
-static bool is_function(s64 fn)
-{
-	return fn > 0 && fn <= U32_MAX;
 }
 
 /* copy_struct_from_user(), by words: for so few, a string copy's start-up is most of its cost. */
@@ -81,10 +69,10 @@ static int accept_job(struct kgmp_runtime *rt, struct kgmp_job __user *user, u32
 
 	if (err)
 		return err;
-	if (!is_function(job.fn))
+	if (!kgmp_is_function(job.fn))
 		return -EINVAL;
 	g = kgmp_gpool_take(&rt->group, NULL, drawn);
-	task = g ? kgmp_task_of(g) : create_task(rt, false);
+	task = g ? kgmp_task_of(g) : kgmp_job_create_task(rt, false);
 	if (IS_ERR(task))
 		return PTR_ERR(task);
 	task->tag = job.tag;
@@ -227,61 +215,4 @@ long kgmp_ioctl_wait(struct kgmp_runtime *rt, void *arg)
 		if (result)
 			return result == -ETIME ? 0 : result;
 	}
-}
-
-/* Also for a task that never began. */
-void kgmp_call_finish(struct kgmp_task *task)
-{
-	struct kgmp_results *results = &kgmp_task_runtime(task)->results;
-
-	guard(spinlock)(&results->call_lock);
-	if (task->call) {
-		task->call->value = task->step.result;
-		task->call->status = task->step.value;
-		complete(&task->call->done);
-	}
-	kgmp_queue_push(&results->call_pool, &task->g);
-}
-
-static int await_call(struct kgmp_runtime *rt, struct kgmp_task *task, s64 id,
-		      struct kgmp_call *call)
-{
-	if (wait_for_completion_state(&call->done, TASK_INTERRUPTIBLE | TASK_FREEZABLE)) {
-		kgmp_task_cancel(rt, id);
-		wait_for_completion_state(&call->done, TASK_KILLABLE | TASK_FREEZABLE);
-	}
-	guard(spinlock)(&rt->results.call_lock);
-	if (call->status == -EINTR)
-		task->call = NULL;
-	return call->status == -ECANCELED ? 0 : call->status;
-}
-
-long kgmp_ioctl_call(struct kgmp_runtime *rt, void *arg)
-{
-	struct kgmp_call call = { COMPLETION_INITIALIZER_ONSTACK(call.done), .status = -EINTR };
-	struct kgmp_ioc_call *in = arg;
-	struct kgmp_task *task;
-	struct kgmp_g *g;
-	long err;
-	s64 id;
-
-	if (!is_function(in->fn))
-		return -EINVAL;
-	if (READ_ONCE(rt->group.stopping))
-		return kgmp_runtime_error(rt);
-	scoped_guard(spinlock, &rt->results.call_lock)
-		g = kgmp_queue_pop(&rt->results.call_pool);
-	task = g ? kgmp_task_of(g) : create_task(rt, true);
-	if (IS_ERR(task))
-		return PTR_ERR(task);
-	task->call = &call;
-	id = kgmp_task_begin(NULL, task, KGMP_ORIGIN_CALL, in->fn, (u64 *)in->args);
-	if (id < 0) {
-		kgmp_call_finish(task);
-		return kgmp_runtime_error(rt);
-	}
-	kgmp_g_launch_one_outside(&task->g);
-	err = await_call(rt, task, id, &call);
-	in->value = call.value;
-	return err;
 }

@@ -17,18 +17,19 @@ struct kgmp_results {
 	wait_queue_head_t collectors;
 	struct mutex order_lock; /* for @in_order */
 	struct kgmp_queue in_order;
-
-	spinlock_t call_lock; /* for @call_pool, and each task->call */
-	struct kgmp_queue call_pool; /* apart, because calls are exempt from the cap on tasks */
 };
+
+static inline bool kgmp_is_function(s64 fn)
+{
+	return fn > 0 && fn <= U32_MAX;
+}
 
 void kgmp_results_init(struct kgmp_results *results);
 bool kgmp_results_waiting(struct kgmp_results *results);
 void kgmp_job_finish(struct kgmp_task *task);
-void kgmp_call_finish(struct kgmp_task *task);
+struct kgmp_task *kgmp_job_create_task(struct kgmp_runtime *rt, bool exempt);
 
 long kgmp_ioctl_submit(struct kgmp_runtime *rt, void *arg);
 long kgmp_ioctl_wait(struct kgmp_runtime *rt, void *arg);
-long kgmp_ioctl_call(struct kgmp_runtime *rt, void *arg);
 
 #endif

@@ -181,6 +181,7 @@ static struct kgmp_runtime *alloc_runtime(const struct kgmp_ioc_attach *attach)
 	kgmp_results_init(&rt->results);
 	kgmp_scopes_init(&rt->scopes);
 	kgmp_clocks_init(&rt->clocks);
+	spin_lock_init(&rt->calls.lock);
 	spin_lock_init(&rt->status_lock);
 	INIT_WORK(&rt->teardown, tear_down);
 	init_completion(&rt->ended);

@@ -9,6 +9,7 @@
 
 #include "io/fdtable.h"
 #include "runtime/arena.h"
+#include "runtime/call.h"
 #include "runtime/clock.h"
 #include "runtime/deadlock.h"
 #include "runtime/hostcall.h"
@@ -51,6 +52,7 @@ struct kgmp_runtime {
 	struct kgmp_stacks stacks;
 	struct kgmp_hostcalls hostcalls;
 	struct kgmp_results results;
+	struct kgmp_calls calls;
 	struct kgmp_scopes scopes;
 	struct kgmp_clocks clocks;
 	atomic_t nr_tasks; /* allocated, alive or not */

@@ -9,15 +9,15 @@
 /* Tries the P that the M left, then any idle one. With neither, its step must end. */
 void kgmp_m_regain_p(struct kgmp_m *m)
 {
+	struct kgmp_p *p;
+
 	if (m->call)
 		kgmp_stall_end(m);
-	m->p = kgmp_p_take_idle(m, m->old_p);
-	if (m->p) {
-		m->p->slice_start = READ_ONCE(m->p->ticks);
-		kgmp_tick_start(m->p);
-	} else {
+	p = kgmp_p_take_idle(m, m->old_p);
+	if (p)
+		kgmp_m_take_up(m, p);
+	else
 		kgmp_m_raise(m);
-	}
 }
 
 static noinline void regain_p(struct kgmp_g *g)

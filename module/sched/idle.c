@@ -382,6 +382,13 @@ struct kgmp_m *kgmp_m_retire_stale(struct kgmp_sched *sched, unsigned long idle_
 	return m;
 }
 
+/* A P that was borrowed still has its resident, which may be of more use elsewhere by now. */
+static struct task_struct *leave_idle(struct kgmp_p *p)
+{
+	mark_idle(p);
+	return p->active && cpumask_empty(&p->sched->starved) ? NULL : evict_resident(p);
+}
+
 /* The caller owns @p and will not run its Gs. */
 void kgmp_p_hand_off(struct kgmp_p *p)
 {
@@ -396,7 +403,7 @@ void kgmp_p_hand_off(struct kgmp_p *p)
 	if (kgmp_p_has_runnable(p) || kgmp_p_has_mail(p) || kgmp_global_length(sched))
 		task = staff(p, false);
 	else
-		mark_idle(p);
+		task = leave_idle(p);
 	unlock_and_wake(sched, flags, task);
 	look_again(sched, p);
 }
@@ -424,6 +431,21 @@ struct kgmp_p *kgmp_p_take_idle(struct kgmp_m *m, struct kgmp_p *preferred)
 	unlock_and_wake(sched, flags, task);
 	/* A starved P may have stood in for a spinner. */
 	look_again(sched, NULL);
+	return p;
+}
+
+/* Any idle P, or NULL, for an M that will soon hand it off again. Its resident sleeps on. */
+struct kgmp_p *kgmp_p_borrow(struct kgmp_m *m)
+{
+	struct kgmp_sched *sched = m->sched;
+	struct kgmp_p *p;
+
+	guard(raw_spinlock_irqsave)(&sched->lock);
+	if (!sched->nr_idle)
+		return NULL;
+	p = kgmp_p_at(sched, cpumask_first(&sched->idle));
+	mark_awake(p);
+	WRITE_ONCE(p->m, m);
 	return p;
 }
 

@@ -24,7 +24,7 @@ static void free_now(struct rcu_head *rcu)
 {
 	struct kgmp_m *m = container_of(rcu, struct kgmp_m, rcu);
 
-	if (m->task)
+	if (m->task && !m->is_guest)
 		put_task_struct(m->task);
 	kfree(m->scratch);
 	kfree(m);
@@ -79,6 +79,14 @@ void kgmp_m_remove(struct kgmp_m *m)
 	kgmp_m_free(m);
 }
 
+/* @p has just become the M's. */
+void kgmp_m_take_up(struct kgmp_m *m, struct kgmp_p *p)
+{
+	m->p = p;
+	p->slice_start = READ_ONCE(p->ticks);
+	kgmp_tick_start(p);
+}
+
 /* Takes up the P that the M has been given. False if there is none. */
 bool kgmp_m_take_given(struct kgmp_m *m)
 {
@@ -88,9 +96,7 @@ bool kgmp_m_take_given(struct kgmp_m *m)
 	if (!p)
 		return false;
 	m->given = NULL;
-	m->p = p;
-	p->slice_start = READ_ONCE(p->ticks);
-	kgmp_tick_start(p);
+	kgmp_m_take_up(m, p);
 	return true;
 }
 

@@ -20,6 +20,8 @@ struct private_sched {
 	struct mutex config_lock; /* for @closed, and changes to the active Ps */
 	bool closed;
 	struct kgmp_m *last_m; /* for a drain's thread, since the process may have none left */
+	spinlock_t guests_lock; /* for @guests */
+	struct list_head guests; /* Ms that no thread is using */
 };
 
 static struct private_sched *private_of(struct kgmp_sched *sched)
@@ -87,10 +89,14 @@ static void help_drain(struct kgmp_sched *sched)
 	}
 }
 
+/* An M must not be frozen in its sleep, where a drain could give it a P. It leaves instead. */
 static const struct kgmp_sched_ops ops = {
-	/* Not freezable in place: a drain could give its P to the frozen M. It leaves instead. */
-	.sleep_state = TASK_INTERRUPTIBLE, .cannot_sleep = cannot_sleep, .heed_kernel = heed_kernel,
-	.begin_blocking = begin_blocking,  .end_blocking = end_blocking, .interrupt = interrupt,
+	.sleep_state = TASK_INTERRUPTIBLE,
+	.cannot_sleep = cannot_sleep,
+	.heed_kernel = heed_kernel,
+	.begin_blocking = begin_blocking,
+	.end_blocking = end_blocking,
+	.interrupt = interrupt,
 	.help_drain = help_drain,
 };
 
@@ -107,6 +113,8 @@ int kgmp_private_create(struct kgmp_group *group, unsigned int procs)
 	if (kgmp_sched_init(&private->sched, &ops, GFP_KERNEL_ACCOUNT))
 		goto free_m;
 	mutex_init(&private->config_lock);
+	spin_lock_init(&private->guests_lock);
+	INIT_LIST_HEAD(&private->guests);
 	private->sched.only = group;
 	group->sched = &private->sched;
 	kgmp_turns_set_max(&private->sched.turns, group->max_blocking);
@@ -139,7 +147,11 @@ void kgmp_private_close(struct kgmp_sched *sched)
 /* No thread is inside. */
 void kgmp_private_destroy(struct kgmp_sched *sched)
 {
+	struct kgmp_m *guest, *next;
+
 	kgmp_sched_fini(sched);
+	list_for_each_entry_safe(guest, next, &private_of(sched)->guests, spare_link)
+		kgmp_m_free(guest);
 	kgmp_m_free(private_of(sched)->last_m);
 	kvfree(private_of(sched));
 }
@@ -238,4 +250,53 @@ enum kgmp_work kgmp_private_work(struct kgmp_m *m, void *errand)
 		kgmp_m_stop_spinning(m);
 	kgmp_m_begin_call(m, NULL);
 	return m->has_errand ? KGMP_WORK_CALL : KGMP_WORK_AGAIN;
+}
+
+/* It holds no reference to its thread, which a tick can find only while that is inside. */
+static struct kgmp_m *get_guest(struct private_sched *private)
+{
+	struct kgmp_m *m;
+
+	scoped_guard(spinlock, &private->guests_lock) {
+		m = list_first_entry_or_null(&private->guests, struct kgmp_m, spare_link);
+		if (m)
+			list_del(&m->spare_link);
+	}
+	if (!m) {
+		m = kgmp_m_alloc(&private->sched, KGMP_GFP);
+		if (!m)
+			return NULL;
+		m->is_guest = true;
+		m->id = U32_MAX;
+	}
+	WRITE_ONCE(m->task, current);
+	return m;
+}
+
+static void put_guest(struct private_sched *private, struct kgmp_m *m)
+{
+	guard(spinlock)(&private->guests_lock);
+	list_add(&m->spare_link, &private->guests);
+}
+
+/*
+ * Launches a new G by running it on the calling thread, one of the process's, until it first stops.
+ * The thread borrows an idle P for that. False if there is none, and @g is still to be launched.
+ */
+bool kgmp_private_run_here(struct kgmp_g *g)
+{
+	struct private_sched *private = private_of(g->group->sched);
+	struct kgmp_m *m = READ_ONCE(private->sched.nr_idle) ? get_guest(private) : NULL;
+	struct kgmp_p *p = m ? kgmp_p_borrow(m) : NULL;
+
+	if (p) {
+		kgmp_m_take_up(m, p);
+		kgmp_note(spawn, p, g, NULL);
+		kgmp_execute(m, g);
+		if (m->p)
+			kgmp_p_hand_off(m->p);
+	}
+	if (m)
+		put_guest(private, m);
+	return p;
 }

@@ -16,5 +16,6 @@ int kgmp_private_monitor(struct kgmp_sched *sched, unsigned int procs);
 struct kgmp_m *kgmp_private_enter(struct kgmp_sched *sched, u32 *number);
 void kgmp_private_ready(struct kgmp_m *m, struct kgmp_g *g);
 enum kgmp_work kgmp_private_work(struct kgmp_m *m, void *errand);
+bool kgmp_private_run_here(struct kgmp_g *g);
 
 #endif

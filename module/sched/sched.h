@@ -121,6 +121,7 @@ struct kgmp_m {
 	bool spinning; /* M, and S while it is being given a P */
 	bool has_errand; /* M: a step has filled in @errand */
 	bool napping; /* M: see busy.c */
+	bool is_guest; /* it serves any thread that runs one G: see kgmp_private_run_here() */
 	bool is_new; /* M: sysmon has yet to hear that it has come */
 	bool stalled; /* S: the tick has taken its P during this call */
 	bool retired; /* S: it will get no P again, and is to end */
@@ -362,6 +363,7 @@ void kgmp_m_withdraw(struct kgmp_m *m);
 struct kgmp_m *kgmp_m_retire_stale(struct kgmp_sched *sched, unsigned long idle_for, bool *more);
 void kgmp_p_hand_off(struct kgmp_p *p);
 struct kgmp_p *kgmp_p_take_idle(struct kgmp_m *m, struct kgmp_p *preferred);
+struct kgmp_p *kgmp_p_borrow(struct kgmp_m *m);
 void kgmp_p_set_active(struct kgmp_p *p, bool active);
 
 static inline bool kgmp_spinner_needed(const struct kgmp_sched *sched)
@@ -385,6 +387,7 @@ bool kgmp_m_may_add(const struct kgmp_sched *sched);
 int kgmp_m_add(struct kgmp_m *m, gfp_t gfp);
 void kgmp_m_set_thread(struct kgmp_m *m, struct task_struct *task);
 void kgmp_m_remove(struct kgmp_m *m);
+void kgmp_m_take_up(struct kgmp_m *m, struct kgmp_p *p);
 bool kgmp_m_take_given(struct kgmp_m *m);
 bool kgmp_m_await_p(struct kgmp_m *m);
 
@@ -405,6 +408,7 @@ void kgmp_rank_take_many(struct kgmp_p *p, struct kgmp_tier *tier, bool all, str
 bool kgmp_rank_remove_busy(struct kgmp_p *p, struct kgmp_g *g);
 
 /* schedule.c */
+void kgmp_execute(struct kgmp_m *m, struct kgmp_g *g);
 void kgmp_schedule(struct kgmp_m *m);
 
 /* stall.c */

@@ -293,6 +293,12 @@ static __always_inline void execute(struct kgmp_m *m, struct kgmp_p *p, struct k
 	}
 }
 
+/* For all but the scheduler's own loop, which has it inline. */
+noinline void kgmp_execute(struct kgmp_m *m, struct kgmp_g *g)
+{
+	execute(m, m->p, g);
+}
+
 /* Runs a busy G, unless a ready one turns up first. False if the P has no G at all. */
 static noinline bool run_busy(struct kgmp_m *m, struct kgmp_p *p)
 {
@@ -308,7 +314,7 @@ static noinline bool run_busy(struct kgmp_m *m, struct kgmp_p *p)
 	if (!g)
 		return true;
 	p->from_global = false;
-	execute(m, p, g);
+	kgmp_execute(m, g);
 	if (m->p)
 		kgmp_busy_end(m->p);
 	return true;

@@ -70,7 +70,13 @@ static inline bool kgmp_step_ran_away(const struct kgmp_m *m)
 /* Whether the M is a thread of the group's owner, with the owner's credentials and cgroups. */
 static inline bool kgmp_step_is_on_owner(const struct kgmp_g *self)
 {
-	return self->m->errand;
+	return self->m->errand || self->m->is_guest;
+}
+
+/* Whether that thread is not even an M by trade, and so has the signal mask of its own program. */
+static inline bool kgmp_step_is_on_guest(const struct kgmp_g *self)
+{
+	return self->m->is_guest;
 }
 
 /*
@@ -89,7 +95,7 @@ static inline void *kgmp_step_send_on_errand(struct kgmp_g *self)
 	return m->errand;
 }
 
-/* Opens a wait that is over at once, and lets the M handle a signal before the next step. */
+/* Opens a wait that is over at once, so that the M can handle a signal or pass the G on. */
 static inline void kgmp_step_make_way(struct kgmp_g *self)
 {
 	kgmp_wait_open_uninterruptible(self, KGMP_WAIT_THREAD);

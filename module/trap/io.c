@@ -90,6 +90,12 @@ static s64 call_restart(struct kgmp_task *task)
 	return call_try(task, false);
 }
 
+static s64 call_later(struct kgmp_task *task)
+{
+	kgmp_step_make_way(&task->g);
+	return kgmp_task_park(task, call_restart);
+}
+
 /*
  * A signal has ended the attempt. If the scheduler sent it, the task learns why. One that is for
  * the owner, such as SIGSTOP, is none of the task's business: it tries again after the M has left.
@@ -100,8 +106,7 @@ static s64 call_interrupted(struct kgmp_task *task)
 
 	if (error || !signal_pending(current))
 		return error ?: -EINTR;
-	kgmp_step_make_way(&task->g);
-	return kgmp_task_park(task, call_restart);
+	return call_later(task);
 }
 
 /* Says why there should be no attempt. */
@@ -216,5 +221,8 @@ s64 kgmp_io_call(struct kgmp_task *task, const struct kgmp_io_op *op)
 
 	call->op = op;
 	kgmp_watch_init(&call->watch, task->step.args[0], op->events | EPOLLEXCLUSIVE);
+	/* A write can raise SIGPIPE or SIGXFSZ, which the library's threads block. */
+	if (op->writes && unlikely(kgmp_step_is_on_guest(&task->g)))
+		return call_later(task);
 	return call_try(task, false);
 }

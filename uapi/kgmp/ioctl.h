@@ -152,20 +152,31 @@ struct kgmp_ioc_wait {
 	__s64 deadline;
 };
 
+/* A signal leaves the task alone. After a handler the ioctl gives EINTR: repeat it to wait on. */
+#define KGMP_CALL_RESUMABLE (1U << 0)
+/* On a private scheduler with an idle P, the task runs on the caller's thread until it first stops. */
+#define KGMP_CALL_HERE (1U << 1)
+
 /**
  * struct kgmp_ioc_call - run one function as a task and wait for it
  * @fn: The function.
  * @args: Its arguments.
  * @value: Out. What it returned.
+ * @flags: KGMP_CALL_*.
+ * @status: Out. 0, or -ECANCELED if it returned after a cancel.
+ * @task: Out, also with EINTR. Its id. With KGMP_CALL_RESUMABLE also in: 0 starts a task.
  *
- * It makes no result and is exempt from @max_tasks. A signal cancels the task,
- * and the call still waits for its value. Fails as a result's status does if the
- * runtime ends first.
+ * It makes no result and is exempt from @max_tasks. Unless it is resumable, a signal
+ * cancels the task, and the call still waits for its value. Fails as a result's
+ * status does if the runtime ends first.
  */
 struct kgmp_ioc_call {
 	__s64 fn;
 	__s64 args[KGMP_TASK_ARGS];
 	__s64 value;
+	__u32 flags;
+	__s32 status;
+	__s64 task;
 };
 
 /* Not a new request: the task of request @id was interrupted, and wants its reply soon. */
@@ -207,7 +218,10 @@ enum kgmp_work {
 	KGMP_WORK_RETIRED = 2, /* this M is needed no more, and its number is void */
 };
 
-/* @result is a descriptor of the owner. It moves into the runtime, whose number the task gets. */
+/*
+ * @result is a descriptor of the owner. It moves into the runtime, whose number the task gets. The
+ * owner has it no more, even if the ioctl fails with anything but EINVAL or EFAULT.
+ */
 #define KGMP_WORK_MOVE_FD (1U << 0)
 
 /**

@@ -21,28 +21,38 @@ void exports_find(struct kgmp *rt)
 		rt->exports[i] = kgmp_function(rt, export_names[i]);
 }
 
-/* What the function returned, or why it could not. */
-static long call(struct kgmp *rt, long fn, long a0, long a1, long a2)
+/* What the function returned, or why it could not. A signal handler cancels one that @waits. */
+static long run(struct kgmp *rt, bool waits, long fn, long a0, long a1, long a2)
 {
-	struct kgmp_ioc_call request = { .fn = fn, .args = { a0, a1, a2 } };
+	struct kgmp_ioc_call request = { .fn = fn,
+					 .args = { a0, a1, a2 },
+					 .flags = KGMP_CALL_RESUMABLE };
 	long result;
 
 	if (fn < 0)
 		return -ENOSYS;
-	result = runtime_ioctl(rt, KGMP_IOC_CALL, &request) ?: request.value;
-	/* Only a signal to this thread can have cancelled that task. */
+	while ((result = runtime_ioctl(rt, KGMP_IOC_CALL, &request)) == -EINTR) {
+		if (waits)
+			kgmp_host_cancel(rt, request.task);
+	}
+	result = result ?: request.value;
 	return result == -ECANCELED ? -EINTR : result;
+}
+
+static long call(struct kgmp *rt, long fn, long argument)
+{
+	return run(rt, false, fn, argument, 0, 0);
 }
 
 /* Fails only if they could not start. One that panics or exits ends the runtime, as any task. */
 int exports_run_constructors(struct kgmp *rt)
 {
-	return call(rt, kgmp_function(rt, KGMP_EXPORT_INIT), 0, 0, 0) == -ENOMEM ? -ENOMEM : 0;
+	return call(rt, kgmp_function(rt, KGMP_EXPORT_INIT), 0) == -ENOMEM ? -ENOMEM : 0;
 }
 
 void *kgmp_malloc(struct kgmp *rt, size_t size)
 {
-	long address = call(rt, rt->exports[EXPORT_MALLOC], (long)size, 0, 0);
+	long address = call(rt, rt->exports[EXPORT_MALLOC], (long)size);
 
 	if (arena_holds(&rt->arena, (uint64_t)address, size))
 		return (void *)address;
@@ -54,27 +64,27 @@ void kgmp_free(struct kgmp *rt, void *memory)
 {
 	/* Tasks see only an address's low half, so a stray pointer would free something of theirs. */
 	if (arena_holds(&rt->arena, (uintptr_t)memory, 0))
-		call(rt, rt->exports[EXPORT_FREE], (long)memory, 0, 0);
+		call(rt, rt->exports[EXPORT_FREE], (long)memory);
 }
 
 kgmp_chan kgmp_host_chan_make(struct kgmp *rt, unsigned int capacity)
 {
-	return call(rt, rt->exports[EXPORT_CHAN_MAKE], capacity, 0, 0);
+	return call(rt, rt->exports[EXPORT_CHAN_MAKE], capacity);
 }
 
 int kgmp_host_chan_close(struct kgmp *rt, kgmp_chan c)
 {
-	return (int)call(rt, rt->exports[EXPORT_CHAN_CLOSE], c, 0, 0);
+	return (int)call(rt, rt->exports[EXPORT_CHAN_CLOSE], c);
 }
 
 int kgmp_host_chan_free(struct kgmp *rt, kgmp_chan c)
 {
-	return (int)call(rt, rt->exports[EXPORT_CHAN_FREE], c, 0, 0);
+	return (int)call(rt, rt->exports[EXPORT_CHAN_FREE], c);
 }
 
 int kgmp_host_send(struct kgmp *rt, kgmp_chan c, long value, int64_t timeout)
 {
-	return (int)call(rt, rt->exports[EXPORT_SEND], c, value, timeout);
+	return (int)run(rt, true, rt->exports[EXPORT_SEND], c, value, timeout);
 }
 
 static long *swap_spare_cell(struct kgmp *rt, long *cell)
@@ -90,7 +100,7 @@ int kgmp_host_recv(struct kgmp *rt, kgmp_chan c, long *value, int64_t timeout)
 
 	if (!cell)
 		return -errno;
-	err = (int)call(rt, rt->exports[EXPORT_RECV], c, (long)cell, timeout);
+	err = (int)run(rt, true, rt->exports[EXPORT_RECV], c, (long)cell, timeout);
 	if (!err && value)
 		*value = *cell;
 	kgmp_free(rt, swap_spare_cell(rt, cell));

@@ -37,6 +37,25 @@ int kgmp_submit(struct kgmp *rt, struct kgmp_job *jobs, int n)
 	return submit.count ? runtime_ioctl(rt, KGMP_IOC_SUBMIT, &submit) : -EINVAL;
 }
 
+int kgmp_call(struct kgmp *rt, struct kgmp_job *job, struct kgmp_result *result)
+{
+	struct kgmp_ioc_call call = { .fn = job->fn,
+				      .flags = KGMP_CALL_RESUMABLE | KGMP_CALL_HERE };
+	int err;
+
+	memcpy(call.args, job->args, sizeof(call.args));
+	do {
+		err = runtime_ioctl(rt, KGMP_IOC_CALL, &call);
+	} while (err == -EINTR);
+	if (err && err != -ESHUTDOWN && err != -ENOTRECOVERABLE)
+		return err;
+	job->id = call.task;
+	*result = (struct kgmp_result){ .tag = job->tag,
+					.value = call.value,
+					.status = err ?: call.status };
+	return 0;
+}
+
 static int64_t deadline_after(int64_t timeout)
 {
 	struct timespec now;

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <kgmp/kgmp.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -112,6 +113,38 @@ int kgmp_submit(struct kgmp *rt, struct kgmp_job *jobs, int n)
 		jobs[i].id = id;
 	}
 	return n;
+}
+
+struct call {
+	struct kgmp_result *result;
+	sem_t done;
+};
+
+static void finish_call(void *context, long value)
+{
+	struct call *call = context;
+
+	native_lock();
+	call->result->value = value;
+	call->result->status = native_task->cancelled ? -ECANCELED : 0;
+	native_unlock();
+	sem_post(&call->done);
+}
+
+int kgmp_call(struct kgmp *rt, struct kgmp_job *job, struct kgmp_result *result)
+{
+	struct call call = { .result = result };
+	long id;
+
+	*result = (struct kgmp_result){ .tag = job->tag };
+	sem_init(&call.done, 0, 0);
+	id = job->fn > 0 ? native_spawn(job->fn, job->args, finish_call, &call) : -EINVAL;
+	if (id < 0)
+		return (int)id;
+	job->id = id;
+	while (sem_wait(&call.done))
+		;
+	return 0;
 }
 
 static int collect(struct kgmp *rt, struct kgmp_result *results, int max)

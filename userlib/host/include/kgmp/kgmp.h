@@ -124,6 +124,11 @@ int kgmp_submit(struct kgmp *rt, struct kgmp_job *jobs, int n);
  * after the timeout; -ESHUTDOWN once the runtime has ended and none is left; -EINTR; -EDEADLK.
  */
 int kgmp_wait(struct kgmp *rt, struct kgmp_result *results, int max, int64_t timeout);
+/*
+ * Runs one job and waits for its result, which kgmp_wait() does not see. On a private scheduler
+ * with a P to spare, it runs on this thread until it first waits. Signals do not end the call.
+ */
+int kgmp_call(struct kgmp *rt, struct kgmp_job *job, struct kgmp_result *result);
 /* For poll() or epoll: readable while results wait, hung up once the runtime has ended. */
 int kgmp_fd(struct kgmp *rt);
 
