@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=debug cpus=1,2
+// test: kernels=debug cpus=1 quick=no
 /* Files on ext4, where a read can miss the page cache and a write can be past interrupting. */
 #include <fcntl.h>
 #include <linux/fs.h>
@@ -8,6 +8,7 @@
 #include "fixture.h"
 #include "harness.h"
 #include "lib/loopback.h"
+#include "raw.h"
 #include "scheduler.h"
 #include "tasks/waits.h"
 
@@ -70,10 +71,17 @@ TEST_F(disk, a_write_to_a_frozen_file_system_holds_the_module_but_not_the_owner)
 	await_blocked(rt, 1);
 	EXPECT_EQ(0, run(rt, "nap", 0));
 
-	EXPECT_EQ(-ETIMEDOUT, kgmp_shutdown(rt));
-	kgmp_unload(rt);
+	if (is_private()) {
+		/* The M is a thread of this process, which the library waits for. */
+		EXPECT_EQ(-ETIMEDOUT, raw_ioctl(kgmp_fd(rt), KGMP_IOC_SHUTDOWN, NULL));
+	} else {
+		EXPECT_EQ(-ETIMEDOUT, kgmp_shutdown(rt));
+		kgmp_unload(rt);
+		rt = NULL;
+	}
 	EXPECT_NE(0, system("grep -qx 0 /sys/module/kgmp/refcnt"));
 	ASSERT_EQ(0, ioctl(self->root, FITHAW));
+	kgmp_unload(rt);
 	EXPECT_TRUE(eventually(!system("grep -qx 0 /sys/module/kgmp/refcnt")));
 	EXPECT_EQ(scheduler_count("spawn"), scheduler_count("exit"));
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: quick=stock,debug
 /* Channels, select, locks, scopes, and what interrupts them. The cases are in tasks/. */
 #include "cases.h"
 
