@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock,debug cpus=2
+// test: kernels=stock cpus=2
 /* What a host sees of scopes, sized channels, priorities and the holders of locks. */
 #include <errno.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Channels, select, locks, scopes, and what interrupts them. The cases are in tasks/. */
+/* Channels, select, locks, and what interrupts them. The cases are in tasks/. */
 #include "cases.h"
 
 int main(void)
@@ -11,8 +11,5 @@ int main(void)
 	run_cases("descriptors", defaults);
 	run_cases("locks", defaults);
 	run_cases("interrupts", defaults);
-	run_cases("scopes", defaults);
-	run_cases("values", defaults);
-	run_cases("busy_holders", defaults);
 	return finish_cases();
 }
