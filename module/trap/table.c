@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Every trap, a row each. */
 #include "trap/io.h"
+#include "trap/memory.h"
 #include "trap/sync.h"
 #include "trap/table.h"
 #include "trap/task.h"
@@ -15,6 +16,8 @@ const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT] = {
 	[KGMP_TRAP_PANIC] = kgmp_trap_panic,
 	[KGMP_TRAP_EXIT] = kgmp_trap_exit,
 	[KGMP_TRAP_MEMORY] = kgmp_trap_memory,
+	[KGMP_TRAP_COPY] = kgmp_trap_copy,
+	[KGMP_TRAP_FILL] = kgmp_trap_fill,
 	[KGMP_TRAP_HOST] = kgmp_trap_host,
 	[KGMP_TRAP_CANCEL] = kgmp_trap_cancel,
 	[KGMP_TRAP_DEADLINE] = kgmp_trap_deadline,

@@ -24,6 +24,9 @@
 #define KGMP_FIRST_SEGMENT_MAX 2048
 #define KGMP_SEGMENT_MAX (1 << 20)
 
+/* The most that one trap copies or fills, which bounds its time on a P. */
+#define KGMP_BLOCK_MAX (64 << 10)
+
 /**
  * struct kgmp_step - the context of one step
  * @preempt: In. Becomes non-zero at any moment; the step must then end soon.
@@ -95,8 +98,12 @@ enum kgmp_trap {
 	KGMP_TRAP_SLEEP_UNTIL = 64,
 	/* (priority): -1, 0 or 1, for the task and those that it spawns from now on. */
 	KGMP_TRAP_PRIORITY = 65,
+	/* (to, from, size): memmove(). -EINVAL past KGMP_BLOCK_MAX; after -EFAULT nothing has moved. */
+	KGMP_TRAP_COPY = 66,
+	/* (to, byte, size): memset(), likewise. */
+	KGMP_TRAP_FILL = 67,
 
-	KGMP_TRAP_LIMIT = 66,
+	KGMP_TRAP_LIMIT = 68,
 };
 
 /* In the call of KGMP_TRAP_HOST, whose low 32 bits mean nothing to the module. */

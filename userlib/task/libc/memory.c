@@ -4,12 +4,16 @@
  * arena allows any alignment, so these move whole blocks wherever they start.
  * They are weak, since a program may bring one of them and need the others.
  */
+#include <kgmp/step.h>
+#include <kgmp/trap.h>
 #include <stdint.h>
 #include <string.h>
 #include <strings.h>
 
 #define WORD sizeof(uint64_t)
 #define BLOCK (4 * WORD)
+/* From this size on a trap is faster. What it refuses is left to the loops, where --check sees it. */
+#define LARGE 1024
 
 /* Declared as aligned, or the BPF backend would split each access into bytes. */
 typedef uint64_t __attribute__((may_alias)) word;
@@ -37,15 +41,51 @@ static void *copy_up(void *to, const void *from, size_t size)
 	return start;
 }
 
+static size_t next_part(size_t left)
+{
+	return left < KGMP_BLOCK_MAX ? left : KGMP_BLOCK_MAX;
+}
+
+static __attribute__((noinline)) void *copy_large_up(void *to, const void *from, size_t size)
+{
+	size_t done = 0;
+
+	while (done < size &&
+	       !__kgmp_trap(KGMP_TRAP_COPY, to + done, from + done, next_part(size - done)))
+		done += next_part(size - done);
+	copy_up(to + done, from + done, size - done);
+	return to;
+}
+
+/* These two do the end of the block, and return the size of what is left. */
+static __attribute__((noinline)) size_t copy_large_down(void *to, const void *from, size_t size)
+{
+	for (size_t part = next_part(size); size; size -= part, part = next_part(size)) {
+		if (__kgmp_trap(KGMP_TRAP_COPY, to + size - part, from + size - part, part))
+			break;
+	}
+	return size;
+}
+
+static __attribute__((noinline)) size_t fill_large(void *to, int byte, size_t size)
+{
+	while (size &&
+	       !__kgmp_trap(KGMP_TRAP_FILL, to + size - next_part(size), byte, next_part(size)))
+		size -= next_part(size);
+	return size;
+}
+
 __attribute__((weak)) void *memcpy(void *to, const void *from, size_t size)
 {
-	return copy_up(to, from, size);
+	return size < LARGE ? copy_up(to, from, size) : copy_large_up(to, from, size);
 }
 
 __attribute__((weak)) void *memmove(void *to, const void *from, size_t size)
 {
 	if ((uintptr_t)to - (uintptr_t)from >= size)
-		return copy_up(to, from, size);
+		return size < LARGE ? copy_up(to, from, size) : copy_large_up(to, from, size);
+	if (size >= LARGE)
+		size = copy_large_down(to, from, size);
 	for (; size >= WORD; size -= WORD)
 		*word_at(to, size - WORD) = *word_at(from, size - WORD);
 	while (size--)
@@ -58,6 +98,8 @@ __attribute__((weak)) void *memset(void *to, int byte, size_t size)
 	uint64_t bytes = (unsigned char)byte * 0x0101010101010101;
 	void *start = to;
 
+	if (size >= LARGE)
+		size = fill_large(to, byte, size);
 	for (; size >= BLOCK; size -= BLOCK, to += BLOCK) {
 		*word_at(to, 0) = bytes;
 		*word_at(to, WORD) = bytes;
