@@ -7,9 +7,9 @@ from functools import partial
 
 from bench import Reading
 from entries import (
-    Entry, Program, busy_goroutines, busy_tasks, example, example_proxy, go, go_echo, in_kernel, loaded, memory_taken,
-    native, native_dial, native_proxy, nginx, paced, probed, program, proxied, redis, submit, task, task_udp_echo,
-    timed, wakeups, with_procs,
+    Entry, Program, busy_goroutines, busy_tasks, call, example, example_proxy, go, go_echo, in_kernel, loaded,
+    memory_taken, native, native_dial, native_proxy, nginx, paced, probed, program, proxied, redis, submit, task,
+    task_udp_echo, timed, wakeups, with_procs,
 )
 
 SHARED, PRIVATE, BOTH = ("shared",), ("private",), ("shared", "private")
@@ -116,7 +116,7 @@ def file_calls(name: str, title: str, n: int, function: str, target: float) -> C
 
 
 def opening(file_system: str) -> Case:
-    case = file_calls(f"open-{file_system}", f"open, fstat, read, close on {file_system}", 1_000, "open_and_read", 0.6)
+    case = file_calls(f"open-{file_system}", f"Open and read on {file_system}", 1_000, "open_and_read", 0.6)
     return replace(case, judged_on=PRIVATE, on_ext4=file_system == "ext4", crosses=file_system == "ext4")
 
 
@@ -175,6 +175,10 @@ SCHEDULING = [
     against_go("mutex", "Contended mutex", 200_000, 1, width=8),
     jobs("batch", "Host's jobs, in batches of 128", 25_600, 1.5, 128),
     jobs("roundtrip", "One job's round trip", 1_500, 1, 1),
+    Case("call", "One job by kgmp_call", 1_500, [
+        Contestant("kgmp", timed(call)),
+        Contestant("io_uring", timed(program("uring_nop", 1)), 5),
+    ], judged_on=PRIVATE, crosses=True),
     kernel("even"),
     kernel("skewed"),
     timers("timers-idle", "Timer lateness, idle", "lateness", 800, 4),
@@ -198,7 +202,7 @@ INPUT_AND_OUTPUT = [
         Contestant("kgmp", timed(busy_tasks("dial", 0))),
         Contestant("native", timed(native_dial), 0.8),
     ], crosses=True),
-    replace(file_calls("pread", "Cached pread of 1 KiB on ext4", 10_000, "read_cached", 1), on_ext4=True),
+    replace(file_calls("pread", "Cached pread on ext4", 10_000, "read_cached", 1), on_ext4=True),
     opening("tmpfs"),
     opening("ext4"),
 ]

@@ -41,6 +41,10 @@ def submit(batch: int) -> Program:
     return lambda bench, n: [bench.path("programs/submit"), bench.scheduler, bench.path("tasks/sched.kgmp"), n, batch]
 
 
+def call(bench: Bench, n: int) -> Command:
+    return [bench.path("programs/call"), bench.scheduler, bench.path("tasks/sched.kgmp"), n]
+
+
 def native(function: str) -> Program:
     return lambda bench, n: [bench.path("programs/native"), function, n]
 

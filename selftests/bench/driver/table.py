@@ -15,6 +15,7 @@ COLUMNS = (
     ("Target", 19), ("Result", -19),
 )
 ALL_COLUMNS = range(len(COLUMNS))
+LEAST_NOISE = 1.02  # even a count of instructions moves by this much from run to run
 TIME_UNITS = ((1e6, "ms"), (1e3, "µs"), (0, "ns"))
 FORMATS = {"bytes": "{:,.0f} B", "percent": "{:.0f}%", "factor": "{:,.1f}x", "rate": "{:.2f}"}
 
@@ -35,11 +36,11 @@ def figure_text(figure: Figure | None, row: Row, mode: str) -> str:
 
 
 def is_tie(row: Row) -> bool:
-    """Whether the ranges of the two sides' runs overlap."""
+    """Whether the two sides' runs overlap, or come within the noise of each other."""
     if "peer" not in row:
         return False
     own, peer = row["own"]["samples"], row["peer"]["samples"]
-    return min(own) <= max(peer) and min(peer) <= max(own)
+    return min(own) <= max(peer) * LEAST_NOISE and min(peer) <= max(own) * LEAST_NOISE
 
 
 def ratio_text(row: Row) -> str:

@@ -177,7 +177,7 @@ long crunch(long n, long depth)
 	return collect();
 }
 
-/* The job that programs/submit.c submits. */
+/* The job that programs/submit.c and programs/call.c run. */
 long identity(long value)
 {
 	return value;
