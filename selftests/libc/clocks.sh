@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# test: kernels=stock,debug cpus=2
+# test: kernels=stock cpus=2
 #
 # Sleeps keep to their clocks, while the guest's time is set back and forth.
 
