@@ -11,7 +11,13 @@ happened() {
 	grep "^total $1 [1-9]" /sys/kernel/debug/kgmp/stats
 }
 
-check "garbled ioctls and traps do no harm" "$KGMP_BUILD/selftests/stress/helpers/fuzz" 10000 1
+fuzz() {
+	"$KGMP_BUILD/selftests/stress/helpers/fuzz" 20000 1 >"$scratch/counts"
+}
+
+check "garbled ioctls and traps do no harm" fuzz
+check "careless threads ran tasks and made their host calls" \
+	grep -E ' [1-9][0-9]* private runs, [1-9][0-9]* host calls' "$scratch/counts"
 for event in park timer stack_grow pool_hit; do
 	check "the garbage got as far as $event" happened "$event"
 done

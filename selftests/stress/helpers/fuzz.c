@@ -5,6 +5,7 @@
  * Throws garbage at the module from both sides at once: traps from tasks that
  * scribble on their context and arena, and ioctls from the owner's threads. The
  * kernel's checkers are the oracle, along with the count of tasks that end.
+ * Every other round is on a private scheduler, whose threads are careless too.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -21,9 +22,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "raw.h"
+#include "../lib/careless.h"
+#include "../lib/dice.h"
 #include "../lib/puppet.h"
 
 #define PLAYGROUND (64 << 10) /* after the script: where most addresses point */
@@ -35,18 +39,9 @@
 static int device;
 static __u64 arena;
 static atomic_long ioctls, accepted;
+static long runs[2]; /* of tasks, on the shared scheduler and on private ones */
 static atomic_bool round_over;
-static __thread unsigned short dice[3];
-
-static __u32 roll(__u32 sides)
-{
-	return (__u32)jrand48(dice) % sides;
-}
-
-static void seed_dice(long seed)
-{
-	memcpy(dice, &seed, sizeof(dice));
-}
+static struct kgmp_ioc_attach sound_attach;
 
 /* Mostly values that pass a first check, and now and then those that must not. */
 static __u64 plausible(void)
@@ -74,13 +69,63 @@ static __u64 plausible(void)
 static __u32 pick_trap(void)
 {
 	for (;;) {
-		__u32 trap = roll(100) ? roll(KGMP_TRAP_SENDFILE + 2) : plausible();
+		__u32 trap = roll(100) ? roll(KGMP_TRAP_LIMIT + 1) : plausible();
 		int ends_round = trap == KGMP_TRAP_PANIC || trap == KGMP_TRAP_EXIT;
 		int spoils_round = trap == KGMP_TRAP_CLOSE || trap == KGMP_TRAP_STACK ||
 				   trap == KGMP_TRAP_SHUTDOWN || trap == KGMP_TRAP_DEADLINE;
+		int unused = trap > KGMP_TRAP_FSTAT && trap < KGMP_TRAP_SLEEP_UNTIL;
 
-		if (!roll(ends_round ? 200 : spoils_round ? 8 : 1))
+		if (!roll(ends_round ? 200 : spoils_round || unused ? 8 : 1))
 			return trap;
+	}
+}
+
+/* A few, so that tasks meet in them. They lie past the words and the cases of rewrite(). */
+static __u64 pick_scope(void)
+{
+	return arena + sizeof(struct script) + 1024 + roll(8) * sizeof(struct kgmp_scope_words);
+}
+
+/* For traps whose first checks plausible() would seldom pass. */
+static void aim(struct move *move)
+{
+	__u64 *args = move->context.args;
+
+	switch (move->trap) {
+	case KGMP_TRAP_CHAN_MAKE_SIZED:
+		args[0] = 1 + roll(1 << roll(14));
+		args[1] = roll(4);
+		break;
+	case KGMP_TRAP_SEND_VALUE:
+	case KGMP_TRAP_RECV_VALUE:
+		move->recall = KGMP_TRAP_CHAN_MAKE_SIZED + 1;
+		args[1] = arena + sizeof(struct script) + roll(PLAYGROUND);
+		break;
+	case KGMP_TRAP_TRY_SEND:
+	case KGMP_TRAP_TRY_RECV:
+		move->recall = KGMP_TRAP_CHAN_MAKE + 1;
+		break;
+	case KGMP_TRAP_SCOPE_SPAWN:
+		args[5] = pick_scope();
+		break;
+	case KGMP_TRAP_SCOPE_CANCEL:
+		args[0] = pick_scope();
+		args[1] = roll(2);
+		break;
+	case KGMP_TRAP_WAIT:
+		args[0] = pick_scope();
+		args[1] = 0;
+		args[2] = 0;
+		args[3] = roll(2) ? KGMP_WAIT_SCOPE : KGMP_WAIT_MUTEX;
+		args[4] = roll(8);
+		break;
+	case KGMP_TRAP_HOST:
+		args[0] = roll(4) * KGMP_HOST_INTERRUPTIBLE; /* with or without KGMP_HOST_ON_FD */
+		args[1] = roll(12);
+		break;
+	case KGMP_TRAP_PRIORITY:
+		args[0] = (long)roll(3) - 1;
+		break;
 	}
 }
 
@@ -102,7 +147,9 @@ static void write_move(struct move *move)
 		move->context.args[0] = roll(8192);
 	if (move->trap == KGMP_TRAP_SELECT && roll(4))
 		move->context.args[0] = arena + sizeof(struct script) + 256;
-	if (move->trap >= KGMP_TRAP_READ && roll(2)) {
+	if (roll(4))
+		aim(move);
+	if (move->trap >= KGMP_TRAP_READ && move->trap <= KGMP_TRAP_FSTAT && roll(2)) {
 		move->context.args[0] = roll(10);
 		move->context.args[1] = arena + sizeof(struct script) + roll(64) * 8;
 	}
@@ -117,12 +164,15 @@ static void rewrite(struct script *script, int moves)
 	struct kgmp_select_case *cases = (struct kgmp_select_case *)(words + 32);
 
 	for (int i = 0; i < moves; i++) {
+		int maker = roll(2) ? KGMP_TRAP_CHAN_MAKE : KGMP_TRAP_CHAN_MAKE_SIZED;
+
 		write_move(&script->moves[moves == PUPPET_MOVES ? (__u32)i : roll(PUPPET_MOVES)]);
 		words[roll(32)] = plausible();
 		cases[roll(12)] = (struct kgmp_select_case){
-			.op = 1 + roll(4),
+			.op = (1 + roll(4)) | (roll(4) ? 0 : KGMP_SELECT_PLAIN),
 			.fd = roll(12),
-			.chan = script->results[KGMP_TRAP_CHAN_MAKE + 1] - roll(3),
+			.chan = script->results[maker + 1] - roll(3),
+			.value = (__s64)plausible(),
 		};
 	}
 }
@@ -140,6 +190,8 @@ static unsigned long pick_request(void)
 		return KGMP_IOC_CALL;
 	if (!roll(30))
 		return KGMP_IOC_WAIT;
+	if (!roll(20))
+		return roll(2) ? KGMP_IOC_WORK : KGMP_IOC_MONITOR;
 	if (!roll(10))
 		return _IOC(roll(4), KGMP_IOC_MAGIC, roll(NR_IOCTLS), roll(ARGUMENT_WORDS * 8));
 	return quick[roll(sizeof(quick) / sizeof(*quick))];
@@ -149,6 +201,7 @@ static void garbled_ioctl(void)
 {
 	unsigned long request = pick_request();
 	__u64 argument[ARGUMENT_WORDS] = {};
+	void *address = argument;
 	int result;
 
 	for (size_t i = 0; i < _IOC_SIZE(request) / 8 && roll(16); i++)
@@ -160,9 +213,46 @@ static void garbled_ioctl(void)
 	/* Tasks must not get hold of our output. */
 	if (_IOC_NR(request) == _IOC_NR(KGMP_IOC_DUP_IN) && (__u32)argument[0] <= STDERR_FILENO)
 		return;
-	result = raw_ioctl(device, request, roll(50) ? argument : (void *)plausible());
+	/* That would close one of our descriptors. careless.c moves those that it can spare. */
+	if (_IOC_NR(request) == _IOC_NR(KGMP_IOC_WORK))
+		argument[offsetof(struct kgmp_ioc_work, flags) / 8] &= ~(__u64)KGMP_WORK_MOVE_FD;
+	else if (!roll(50))
+		address = (void *)plausible();
+	result = raw_ioctl(device, request, address);
 	if (result >= 0 && _IOC_NR(request) == _IOC_NR(KGMP_IOC_DUP_OUT))
 		close(result);
+	accepted += result >= 0;
+	ioctls++;
+}
+
+/* On a file of its own, since one that has a runtime refuses before it looks at any field. */
+static void garbled_attach(void)
+{
+	struct kgmp_ioc_attach attach = sound_attach;
+	__u32 garbage = plausible();
+	int file = open(KGMP_DEVICE, O_RDWR);
+
+	attach.flags = roll(5);
+	attach.procs = roll(4);
+	memcpy((__u32 *)&attach + roll(sizeof(attach) / sizeof(garbage)), &garbage,
+	       sizeof(garbage));
+	accepted += raw_ioctl(file, KGMP_IOC_ATTACH, &attach) >= 0;
+	ioctls++;
+	close(file);
+}
+
+/* A signal takes the thread out of it. The next call goes back to that task, or to a wrong one. */
+static void resumable_call(void)
+{
+	static __thread __s64 left_task;
+	struct kgmp_ioc_call call = {
+		.fn = 1,
+		.flags = KGMP_CALL_RESUMABLE | (roll(4) ? KGMP_CALL_HERE : 0),
+		.task = roll(8) ? left_task : (__s64)plausible(),
+	};
+	int result = raw_ioctl(device, KGMP_IOC_CALL, &call);
+
+	left_task = result == -EINTR && roll(2) ? call.task : 0;
 	accepted += result >= 0;
 	ioctls++;
 }
@@ -170,8 +260,14 @@ static void garbled_ioctl(void)
 static void *make_ioctls(void *seed)
 {
 	seed_dice((long)seed);
-	while (!round_over)
-		garbled_ioctl();
+	while (!round_over) {
+		if (!roll(100))
+			garbled_attach();
+		else if (!roll(30))
+			resumable_call();
+		else
+			garbled_ioctl();
+	}
 	return NULL;
 }
 
@@ -219,12 +315,15 @@ static void hand_in_descriptors(void)
 	hand_in(memfd_create("fuzz", 0));
 }
 
-static void attach(void)
+static void attach(bool is_private)
 {
 	int map = raw_arena(&arena);
-	struct kgmp_ioc_attach attach = {
+	struct kgmp_ioc_grow grow = { .size = sizeof(struct script) + PLAYGROUND };
+
+	sound_attach = (struct kgmp_ioc_attach){
 		.version = KGMP_STEP_VERSION,
-		.flags = roll(2),
+		.flags = roll(2) | (is_private ? KGMP_ATTACH_PRIVATE : 0),
+		.procs = is_private ? 1 + roll(get_nprocs()) : 0,
 		.prog_fd = puppet_load(map),
 		.first_stack = KGMP_SEGMENT_MIN << roll(4),
 		.max_tasks = roll(2) ? 200 : 20000,
@@ -233,12 +332,9 @@ static void attach(void)
 		.max_chan_capacity = 1000,
 		.max_fds = 64,
 	};
-	struct kgmp_ioc_grow grow = { .size = sizeof(struct script) + PLAYGROUND };
-
 	device = open(KGMP_DEVICE, O_RDWR);
-	if (ioctl(device, KGMP_IOC_ATTACH, &attach) || ioctl(device, KGMP_IOC_GROW, &grow))
+	if (ioctl(device, KGMP_IOC_ATTACH, &sound_attach) || ioctl(device, KGMP_IOC_GROW, &grow))
 		err(1, "attach");
-	close(attach.prog_fd);
 	close(map);
 	hand_in_descriptors();
 }
@@ -265,7 +361,7 @@ static void stir(struct script *script, pthread_t *callers)
 }
 
 /* Returns how many traps were made. */
-static long play_round(void)
+static long play_round(bool is_private)
 {
 	struct kgmp_stats stats;
 	struct kgmp_ioc_stats query = { (__u64)&stats, sizeof(stats), KGMP_ALL_PROCS };
@@ -273,23 +369,29 @@ static long play_round(void)
 	struct script *script;
 	long steps;
 
-	attach();
+	attach(is_private);
 	script = (struct script *)arena;
 	rewrite(script, PUPPET_MOVES);
 	round_over = false;
 	for (int i = 0; i <= NR_CALLERS; i++)
 		pthread_create(&threads[i], NULL, i < NR_CALLERS ? make_ioctls : serve_host_calls,
-			       (void *)jrand48(dice));
+			       (void *)(long)roll(UINT32_MAX));
+	if (is_private)
+		careless_start(device, roll(UINT32_MAX));
 	stir(script, threads);
 	round_over = true;
 	if (ioctl(device, KGMP_IOC_SHUTDOWN))
 		err(1, "the tasks do not end");
 	for (int i = 0; i <= NR_CALLERS; i++)
 		pthread_join(threads[i], NULL);
+	if (is_private)
+		careless_join();
 	if (ioctl(device, KGMP_IOC_STATS, &query) || stats.spawned != stats.exited)
 		errx(1, "%ld tasks started and %ld ended", stats.spawned, stats.exited);
 	/* The garbage may have landed on the count. */
 	steps = script->steps < 100 * CALLS_PER_ROUND ? (long)script->steps : 0;
+	runs[is_private] += stats.runs;
+	close(sound_attach.prog_fd);
 	close(device);
 	munmap(script, RAW_ARENA_SIZE);
 	return steps;
@@ -310,12 +412,16 @@ int main(int argc, char **argv)
 	closefrom(STDERR_FILENO + 1);
 	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = ignore }, NULL);
 	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGPIPE, SIG_IGN);
 	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 16 << 20, 16 << 20 });
-	while (traps + ioctls < calls) {
-		traps += play_round();
+	for (bool is_private = false; traps + ioctls < calls || is_private;
+	     is_private = !is_private) {
+		traps += play_round(is_private);
 		printf("%ld traps, %ld ioctls, %ld of them accepted\n", traps, (long)ioctls,
 		       (long)accepted);
 		fflush(stdout);
 	}
+	printf("%ld shared runs, %ld private runs, %ld host calls on Ms\n", runs[false], runs[true],
+	       careless_host_calls());
 	return 0;
 }
