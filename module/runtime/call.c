@@ -79,6 +79,10 @@ static struct kgmp_task *resume(struct kgmp_runtime *rt, s64 id, struct kgmp_cal
 	if (!g || kgmp_peek(task->origin) != KGMP_ORIGIN_CALL)
 		return ERR_PTR(-ESRCH);
 	guard(spinlock)(&rt->calls.lock);
+	/* A task's id moves on by a generation when it exits. */
+	if (READ_ONCE(g->id) != id &&
+	    READ_ONCE(g->id) != (((u64)id + KGMP_ID_GENERATION) & S64_MAX))
+		return ERR_PTR(-ESRCH);
 	if (kgmp_peek(task->call) == ENDED_MEANWHILE)
 		deliver(&rt->calls, task, call);
 	else if (kgmp_peek(task->call) == LET_GO)
@@ -114,6 +118,9 @@ long kgmp_ioctl_call(struct kgmp_runtime *rt, void *arg)
 	struct kgmp_task *task;
 
 	if (in->flags & ~(KGMP_CALL_RESUMABLE | KGMP_CALL_HERE))
+		return -EINVAL;
+	/* An interruption of a task that ran here can leave its thread as if with a signal. */
+	if (in->flags == KGMP_CALL_HERE)
 		return -EINVAL;
 	if (in->flags & KGMP_CALL_RESUMABLE && in->task)
 		task = resume(rt, in->task, &call);

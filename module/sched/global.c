@@ -30,7 +30,7 @@ enum want {
 	NO_RICHER = BIT(3), /* likewise, or from a group that has had no more time than that one */
 };
 
-static unsigned int length_of(const struct kgmp_group *group, enum want want)
+static __always_inline unsigned int length_of(const struct kgmp_group *group, enum want want)
 {
 	return (want & READY ? group->runnable.length : 0) + (want & BUSY ? group->busy.length : 0);
 }
@@ -111,7 +111,8 @@ void kgmp_global_bill(struct kgmp_p *p, struct kgmp_group *group, u64 ns)
 		p->favoured_ns = group->virtual_ns;
 }
 
-static bool may_draw_on(const struct kgmp_p *p, const struct kgmp_group *group, enum want want)
+static __always_inline bool may_draw_on(const struct kgmp_p *p, const struct kgmp_group *group,
+					enum want want)
 {
 	if (!length_of(group, want))
 		return false;
@@ -120,7 +121,7 @@ static bool may_draw_on(const struct kgmp_p *p, const struct kgmp_group *group, 
 	return !(want & FAVOURED) && (!(want & NO_RICHER) || virtual_time(group) <= p->favoured_ns);
 }
 
-static struct kgmp_group *neediest_group(const struct kgmp_p *p, enum want want)
+static __always_inline struct kgmp_group *neediest_group(const struct kgmp_p *p, enum want want)
 {
 	struct kgmp_group *group, *neediest = NULL;
 
@@ -134,27 +135,31 @@ static struct kgmp_group *neediest_group(const struct kgmp_p *p, enum want want)
 }
 
 /* Moves up to @max of @from to @to, leaving the other Ps their parts. Returns how many. */
-static int take_part(struct kgmp_p *p, struct kgmp_queue *from, struct kgmp_g **to,
-		     unsigned int max)
+static __always_inline int take_part(struct kgmp_p *p, struct kgmp_queue *from, struct kgmp_g **to,
+				     unsigned int max)
 {
 	unsigned int nr_procs = READ_ONCE(p->sched->nr_active) ?: 1;
-	unsigned int count = min(DIV_ROUND_UP(from->length, nr_procs), max);
+	unsigned int count = max == 1 ? !!from->length :
+					min(DIV_ROUND_UP(from->length, nr_procs), max);
 
 	for (unsigned int i = 0; i < count; i++)
 		to[i] = kgmp_queue_pop(from);
 	return count;
 }
 
-static void relist(struct kgmp_global *global, struct kgmp_group *group)
+static __always_inline void relist(struct kgmp_global *global, struct kgmp_group *group)
 {
-	if (length_of(group, READY | BUSY))
-		list_move_tail(&group->runnable_link, &global->groups);
-	else
+	if (!length_of(group, READY | BUSY))
 		list_del(&group->runnable_link);
+	else if (!list_is_last(&group->runnable_link, &global->groups))
+		list_move_tail(&group->runnable_link, &global->groups);
 }
 
-/* Moves up to @max Gs of one group to p->batch, the ready ones first. Returns how many. */
-static unsigned int draw(struct kgmp_p *p, enum want want, unsigned int max)
+/*
+ * Moves up to @max Gs of one group to p->batch, the ready ones first. Returns how many. It is inline
+ * so that each caller pays only for what it wants: among many Gs, every other yield comes here.
+ */
+static __always_inline unsigned int draw(struct kgmp_p *p, enum want want, unsigned int max)
 {
 	struct kgmp_global *global = &p->sched->global;
 	struct kgmp_group *group;
@@ -215,7 +220,7 @@ bool kgmp_global_has_ready(struct kgmp_p *p)
  */
 struct kgmp_g *kgmp_global_take_one(struct kgmp_p *p)
 {
-	if (!kgmp_p_has_busy(p))
+	if (unlikely(READ_ONCE(p->sched->global.nr_busy)) && !kgmp_p_has_busy(p))
 		kgmp_global_take_busy(p);
 	return draw(p, READY | FAVOURED, 1) ? p->batch[0] : NULL;
 }

@@ -154,7 +154,7 @@ struct kgmp_ioc_wait {
 
 /* A signal leaves the task alone. After a handler the ioctl gives EINTR: repeat it to wait on. */
 #define KGMP_CALL_RESUMABLE (1U << 0)
-/* On a private scheduler with an idle P, the task runs on the caller's thread until it first stops. */
+/* With that: on a private scheduler with an idle P, the task starts on the caller's thread. */
 #define KGMP_CALL_HERE (1U << 1)
 
 /**
