@@ -117,10 +117,27 @@ static s64 finish_word_wait(struct kgmp_task *task)
 				kgmp_task_wait(task, struct kgmp_word_waiter));
 }
 
+/* Spares most waits a lock that all Ps share. A task's memory stays a task's under RCU. */
+static bool holder_seems_busy(struct kgmp_runtime *rt, u64 lock)
+{
+	const u32 *word = kgmp_arena_word(&rt->arena, lock, sizeof(*word));
+	void **slot = word ? kgmp_slot(&rt->group.ids.gs, READ_ONCE(*word) & KGMP_ID_INDEX_MAX) :
+			     NULL;
+	const struct kgmp_g *g;
+
+	if (!slot)
+		return false;
+	guard(rcu)();
+	g = kgmp_peek(*slot);
+	return g && !xa_is_value(g) && kgmp_g_is_busy(g);
+}
+
 static void hasten_holder(struct kgmp_runtime *rt, u64 lock)
 {
 	s64 holder;
 
+	if (likely(!holder_seems_busy(rt, lock)))
+		return;
 	scoped_guard(spinlock, &rt->group.ids.lock)
 		holder = kgmp_lock_holder(rt, lock);
 	if (holder > 0)
