@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <kgmp/task.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -17,6 +18,9 @@
 #define WORKERS 8
 #define ITEMS 64
 #define DEPTH 2000
+#define BUSY_TASKS 3
+#define RECORD_WORDS 40
+#define SCOPE_DEPTH 4
 
 #define SUM_BELOW(n) ((long)(n) * ((n) - 1) / 2)
 
@@ -36,6 +40,7 @@ static struct kgmp_waitgroup working;
 static struct kgmp_mutex mutex;
 static long locked_total;
 static atomic_long total;
+static atomic_bool enough_computed;
 
 static void finish(long amount)
 {
@@ -82,8 +87,61 @@ static void consume(kgmp_chan a, kgmp_chan b)
 	finish(sum);
 }
 
-static void contend(void)
+static void send_records(kgmp_chan c)
 {
+	long record[RECORD_WORDS];
+
+	for (long item = 0; item < ITEMS; item++) {
+		for (int i = 0; i < RECORD_WORDS; i++)
+			record[i] = item;
+		persist(kgmp_send_value(c, record));
+	}
+	finish(0);
+}
+
+static void receive_records(kgmp_chan c)
+{
+	long record[RECORD_WORDS], sum = 0;
+
+	for (int left = ITEMS; left; left--) {
+		persist(kgmp_recv_value(c, record));
+		for (int i = 1; i < RECORD_WORDS; i++) {
+			if (record[i] != record[0])
+				kgmp_panic("a value was torn");
+		}
+		sum += record[0];
+	}
+	finish(sum);
+}
+
+/* A binary tree of scopes. One leaf fails, and that must end the sleep of all the others. */
+static int branch(int depth, bool fails, atomic_long *leaves_done)
+{
+	struct kgmp_scope scope = {};
+	int error;
+
+	if (!depth) {
+		error = fails ? -EDOM : kgmp_sleep(KGMP_FOREVER);
+		++*leaves_done;
+		return error;
+	}
+	persist(kgmp_scope_go(&scope, branch, depth - 1, false, leaves_done));
+	persist(kgmp_scope_go(&scope, branch, depth - 1, fails, leaves_done));
+	return kgmp_scope_wait(&scope);
+}
+
+static void use_scopes(void)
+{
+	atomic_long leaves_done = 0;
+
+	if (branch(SCOPE_DEPTH, true, &leaves_done) != -EDOM)
+		kgmp_panic("a scope lost its first error");
+	finish(leaves_done);
+}
+
+static void contend(int priority)
+{
+	persist(kgmp_set_priority(priority));
 	for (int i = 0; i < ITEMS / 4; i++) {
 		long seen;
 
@@ -122,6 +180,17 @@ static void spin_until_cancel(void)
 	finish(1);
 }
 
+/* Makes no trap, so only preemption lets others run. Its registers must survive that. */
+static void compute(int priority)
+{
+	unsigned long count = 0, sum = 0;
+
+	persist(kgmp_set_priority(priority));
+	while (!enough_computed)
+		sum += 2 * count++ + 1;
+	finish(sum == count * count);
+}
+
 static void converse(int fd)
 {
 	long sum = 0, heard;
@@ -144,36 +213,57 @@ static void use_file(int fd, long slot)
 	finish(back);
 }
 
-static void play_round(void)
+/* A short job for a host. Some end without a stop, and others after one. */
+long twice(long number)
 {
-	const long expected = SUM_BELOW(LEAVES) + (2 * WORKERS + 2) * SUM_BELOW(ITEMS) +
-			      SUM_BELOW(DEPTH) + SUM_BELOW(WORKERS) + 2;
+	if (number % 3 == 1)
+		kgmp_yield();
+	if (number % 3 == 2)
+		kgmp_sleep(100 * KGMP_MICROSECOND);
+	return 2 * number;
+}
+
+void play_round(void)
+{
+	const long expected = SUM_BELOW(LEAVES) + (2 * WORKERS + 4) * SUM_BELOW(ITEMS) +
+			      SUM_BELOW(DEPTH) + SUM_BELOW(WORKERS) + 2 + BUSY_TASKS +
+			      (1 << SCOPE_DEPTH);
 	kgmp_chan a = persist(kgmp_chan_make(0)), b = persist(kgmp_chan_make(16));
+	kgmp_chan records = persist(kgmp_chan_make_sized(RECORD_WORDS * sizeof(long), 2));
 	int file = persist(posix(open("/tmp", O_TMPFILE | O_RDWR, 0600)));
 	long sleeper = go(await_cancel), spinner = go(spin_until_cancel);
 	int pair[2];
 
 	persist(posix(socketpair(AF_UNIX, SOCK_STREAM, 0, pair)));
+	enough_computed = false;
+	for (int i = 0; i < BUSY_TASKS; i++)
+		go(compute, KGMP_LOW + i);
 	go(tree, 0, LEAVES);
 	go(recurse);
+	go(use_scopes);
+	for (int i = 0; i < 2; i++) {
+		go(send_records, records);
+		go(receive_records, records);
+	}
 	go(converse, pair[0]);
 	go(converse, pair[1]);
 	for (int i = 0; i < WORKERS; i++) {
 		go(produce, a);
 		go(produce, b);
 		go(consume, a, b);
-		go(contend);
+		go(contend, KGMP_LOW + i % 3);
 		go(use_file, file, i);
 	}
-	kgmp_sleep(20 * KGMP_MILLISECOND);
+	kgmp_sleep(50 * KGMP_MILLISECOND);
+	enough_computed = true;
 	persist(kgmp_cancel(sleeper));
 	persist(kgmp_cancel(spinner));
 	persist(kgmp_wg_wait(&working));
 	if (atomic_exchange(&total, 0) != expected || locked_total != WORKERS * ITEMS / 4)
 		kgmp_panic("a task was lost or repeated");
 	locked_total = 0;
-	if (kgmp_chan_free(a) || kgmp_chan_free(b) || close(pair[0]) || close(pair[1]) ||
-	    close(file))
+	if (kgmp_chan_free(a) || kgmp_chan_free(b) || kgmp_chan_free(records) || close(pair[0]) ||
+	    close(pair[1]) || close(file))
 		kgmp_panic("cannot clean up");
 }
 
