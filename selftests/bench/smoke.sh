@@ -39,7 +39,7 @@ refuses_wrong_result() {
 runs_on_both_schedulers() {
 	measure --build "$KGMP_BUILD" --json "$scratch/both.json" open-tmpfs >"$scratch/table" || return
 	equal "shared private" "$(awk -F '"' '$2 == "scheduler" { print $4 }' "$scratch/both.json" | xargs)" &&
-		equal 1 "$(grep -c '^| open.*s | *[0-9.]*x |.*s | *[0-9.]*x |' "$scratch/table")"
+		equal 1 "$(grep -c '^| Open.*s |[^|]*x |.*s |[^|]*x |' "$scratch/table")"
 }
 
 rewrites_page() {
