@@ -24,10 +24,12 @@
 
 #define SLICE_NS (KGMP_SLICE_TICKS * KGMP_TICK_NS)
 #define FLOOR_PART 4
-#define MIN_FLOOR_NS (KGMP_TICK_NS / FLOOR_PART)
+/* Under the checkers, setting a timer takes longer than these short times would leave. */
+#define STRETCH (IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_LOCKDEP) ? KGMP_SLICE_TICKS : 1)
+#define MIN_FLOOR_NS (STRETCH * KGMP_TICK_NS / FLOOR_PART)
 #define MAX_FLOOR_NS (SLICE_NS / FLOOR_PART)
 
-#define NAP_NS (50 * NSEC_PER_USEC)
+#define NAP_NS (STRETCH * 50 * NSEC_PER_USEC)
 #define MAX_NAPS_NS (2 * NSEC_PER_MSEC)
 
 /* How long a hastened G counts as ready. */
