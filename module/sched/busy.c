@@ -122,6 +122,8 @@ static void nap(struct kgmp_m *m)
 {
 	ktime_t length = NAP_NS;
 
+	if (m->batch.on)
+		kgmp_batch_stop(&m->batch);
 	WRITE_ONCE(m->napping, true);
 	set_current_state(TASK_IDLE);
 	if (!READ_ONCE(m->attention))

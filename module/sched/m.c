@@ -96,6 +96,8 @@ bool kgmp_m_take_given(struct kgmp_m *m)
 	if (!p)
 		return false;
 	m->given = NULL;
+	if (m->batch.on)
+		kgmp_batch_woke(&m->batch, p);
 	kgmp_m_take_up(m, p);
 	return true;
 }
@@ -107,11 +109,16 @@ bool kgmp_m_await_p(struct kgmp_m *m)
 
 	/* A spinner that gave up for the CPU's sake may have been handed its P again. */
 	cond_resched();
+	if (ops->batches && !READ_ONCE(m->given))
+		kgmp_batch_review(&m->batch, kgmp_peek(m->beside));
 	for (;;) {
 		set_current_state(ops->sleep_state);
 		if (READ_ONCE(m->given) || READ_ONCE(m->retired) || ops->cannot_sleep(m->sched))
 			break;
-		schedule();
+		if (m->batch.on)
+			kgmp_batch_sleep(&m->batch);
+		else
+			schedule();
 	}
 	__set_current_state(TASK_RUNNING);
 	if (!READ_ONCE(m->given))

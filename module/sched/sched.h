@@ -115,6 +115,16 @@ struct kgmp_p {
 	struct kgmp_timers timers ____cacheline_aligned_in_smp;
 };
 
+/* Whether an M lets other threads finish before it wakes: see batch.c. All M. */
+struct kgmp_batch {
+	bool on;
+	unsigned int sleeps; /* in this window, while other threads wanted the CPU */
+	unsigned long since; /* jiffies: the start of that window, or of the batching */
+	unsigned long pause; /* jiffies: after the last time that it did not pay */
+	s64 credit_ns;
+	u64 woke_at;
+};
+
 struct kgmp_m {
 	struct kgmp_p *p; /* M: none during a call */
 	bool attention; /* come back to the scheduler: raised mostly by the tick */
@@ -136,6 +146,7 @@ struct kgmp_m {
 	struct task_struct *task;
 	unsigned long spare_since; /* S: jiffies */
 	struct list_head spare_link; /* S */
+	struct kgmp_batch batch;
 	struct rcu_head rcu;
 
 	/* A step that cannot be trusted with @attention points this at a flag of its own. */
@@ -148,6 +159,8 @@ struct kgmp_m {
 struct kgmp_sched_ops {
 	/* The state in which an M, or sysmon, sleeps. */
 	unsigned int sleep_state;
+	/* Whether the scheduler may choose its Ms' policy: see batch.c. */
+	bool batches;
 	/* Whether the calling M, or sysmon, has to leave the scheduler instead of sleeping. */
 	bool (*cannot_sleep)(struct kgmp_sched *sched);
 	/* Called between two Gs, about once a tick. True if the M has to leave the scheduler. */
@@ -289,6 +302,12 @@ static inline bool kgmp_g_is_busy(const struct kgmp_g *g)
 	return READ_ONCE(g->used) >= KGMP_SLICE_TICKS;
 }
 
+/* batch.c */
+void kgmp_batch_review(struct kgmp_batch *batch, const struct kgmp_p *p);
+void kgmp_batch_sleep(struct kgmp_batch *batch);
+void kgmp_batch_woke(struct kgmp_batch *batch, const struct kgmp_p *p);
+void kgmp_batch_stop(struct kgmp_batch *batch);
+
 /* busy.c */
 void kgmp_busy_init(struct kgmp_p *p);
 void kgmp_busy_preempt(struct kgmp_p *p);
@@ -322,6 +341,7 @@ struct kgmp_g *kgmp_global_share(struct kgmp_p *p);
 
 /* handoff.c */
 void kgmp_m_regain_p(struct kgmp_m *m);
+void kgmp_g_regain_p(struct kgmp_g *g);
 
 /* Leaves the M's P where the tick can take it. @caller is the group to blame if it does. */
 static __always_inline void kgmp_m_begin_call(struct kgmp_m *m, struct kgmp_group *caller)

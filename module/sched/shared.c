@@ -225,6 +225,7 @@ static void reap(struct kgmp_m *m)
 
 static const struct kgmp_sched_ops ops = {
 	.sleep_state = TASK_IDLE | TASK_FREEZABLE,
+	.batches = true,
 	.cannot_sleep = cannot_sleep,
 	.heed_kernel = heed_kernel,
 	.begin_blocking = begin_blocking,

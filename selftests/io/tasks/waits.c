@@ -117,6 +117,12 @@ void start_crowd(enum call call, int fd, int count)
 		CHECK(kgmp_go(count_call, call, fd) > 0);
 }
 
+void keep_napping(int64_t length)
+{
+	while (!kgmp_sleep(length))
+		;
+}
+
 static void echo(int fd)
 {
 	char buffer[64];

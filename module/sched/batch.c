@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Batching: fewer wake-ups while requests keep coming.
+ *
+ * An M that wakes takes the CPU from the thread that is on it. If that thread is sending requests,
+ * the M serves one, sleeps, and is woken by the next: two context switches for each. So an M that
+ * often sleeps while others want its CPU becomes SCHED_BATCH. It then runs when they pause, and
+ * finds many requests waiting.
+ *
+ * Beside a thread that only computes, that would make each request wait for a time slice. So the
+ * M stops as soon as its waits are long beside the work that they gather, and tries again ever
+ * more seldom. It also stops when requests do, and before a timer is due, so timers are not late.
+ */
+#include <linux/sched/stat.h>
+#include <uapi/linux/sched/types.h>
+
+#include "sched/sched.h"
+
+/* Batching starts after this many such sleeps in one window, and ends after one without work. */
+#define SLEEPS 8
+#define WINDOW_MS 20
+
+/* The M may wait for this many times as long as it works, plus its credit. */
+#define WAIT_FACTOR 4
+#define FIRST_CREDIT_NS NSEC_PER_MSEC
+#define MAX_CREDIT_NS (8 * NSEC_PER_MSEC)
+
+#define MAX_PAUSE (10 * HZ)
+
+/* It leaves alone an M that an administrator has given a policy of another kind. */
+static bool change_policy(unsigned int from, unsigned int to)
+{
+	struct sched_attr attr = { .sched_policy = to, .sched_nice = task_nice(current) };
+
+	return current->policy == from && !sched_setattr_nocheck(current, &attr);
+}
+
+void kgmp_batch_stop(struct kgmp_batch *batch)
+{
+	change_policy(SCHED_BATCH, SCHED_NORMAL);
+	batch->on = false;
+}
+
+static void start(struct kgmp_batch *batch)
+{
+	batch->on = change_policy(SCHED_NORMAL, SCHED_BATCH);
+	batch->credit_ns = FIRST_CREDIT_NS;
+	batch->since = jiffies;
+	batch->sleeps = 0;
+}
+
+static void give_up(struct kgmp_batch *batch)
+{
+	bool has_paid = time_after(jiffies, batch->since + batch->pause);
+
+	kgmp_batch_stop(batch);
+	batch->pause = max(has_paid ? batch->pause / 2 : min(2 * batch->pause, MAX_PAUSE),
+			   msecs_to_jiffies(WINDOW_MS));
+	batch->since = jiffies + batch->pause;
+}
+
+/* Whether the M would have to wake for a timer before it has stopped for lack of work. */
+static bool timer_is_near(const struct kgmp_p *p)
+{
+	ktime_t alarm_at = kgmp_peek(p->timers.alarm_at);
+
+	return alarm_at != KTIME_MAX && alarm_at < ktime_add_ms(ktime_get(), 2 * WINDOW_MS);
+}
+
+static bool sleeps_often_in_company(struct kgmp_batch *batch)
+{
+	if (single_task_running())
+		return false;
+	/* During a pause, the window has yet to begin. */
+	if (batch->since - jiffies - 1 < MAX_PAUSE)
+		return false;
+	if (jiffies - batch->since > msecs_to_jiffies(WINDOW_MS)) {
+		batch->since = jiffies;
+		batch->sleeps = 0;
+	}
+	return ++batch->sleeps >= SLEEPS;
+}
+
+/* The M has run out of work. @p is the P that it will sleep beside, or NULL. */
+void kgmp_batch_review(struct kgmp_batch *batch, const struct kgmp_p *p)
+{
+	s64 worked_ns;
+
+	if (!batch->on) {
+		if (p && sleeps_often_in_company(batch) && !timer_is_near(p))
+			start(batch);
+		return;
+	}
+	worked_ns = ktime_get_mono_fast_ns() - batch->woke_at;
+	batch->credit_ns = min_t(s64, batch->credit_ns + WAIT_FACTOR * worked_ns, MAX_CREDIT_NS);
+	if (batch->credit_ns < 0)
+		give_up(batch);
+	else if (!p || timer_is_near(p))
+		kgmp_batch_stop(batch);
+}
+
+/* schedule(), for an M that is batching. */
+void kgmp_batch_sleep(struct kgmp_batch *batch)
+{
+	if (!schedule_timeout(msecs_to_jiffies(WINDOW_MS)))
+		kgmp_batch_stop(batch);
+}
+
+/* The M has got the CPU, and takes up @p. */
+void kgmp_batch_woke(struct kgmp_batch *batch, const struct kgmp_p *p)
+{
+	batch->woke_at = ktime_get_mono_fast_ns();
+	batch->credit_ns -= batch->woke_at - kgmp_peek(p->awake_at);
+}
