@@ -9,6 +9,8 @@
 
 struct kgmp_call {
 	struct completion done;
+	struct task_struct *thread;
+	bool ended_here; /* on @thread itself */
 	s64 value;
 	int status;
 };
@@ -23,7 +25,10 @@ static void deliver(struct kgmp_calls *calls, struct kgmp_task *task, struct kgm
 	if (call) {
 		call->value = task->step.result;
 		call->status = task->step.value;
-		complete(&call->done);
+		if (call->thread == current)
+			call->ended_here = true;
+		else
+			complete(&call->done);
 	}
 	task->call = NULL;
 	kgmp_queue_push(&calls->pool, &task->g);
@@ -98,8 +103,9 @@ static bool await(struct kgmp_runtime *rt, const struct kgmp_ioc_call *in, struc
 {
 	bool resumable = in->flags & KGMP_CALL_RESUMABLE;
 
-	if (!try_wait_for_completion(&call->done) &&
-	    wait_for_completion_state(&call->done, TASK_INTERRUPTIBLE | TASK_FREEZABLE) &&
+	if (call->ended_here)
+		return true;
+	if (wait_for_completion_state(&call->done, TASK_INTERRUPTIBLE | TASK_FREEZABLE) &&
 	    !resumable) {
 		kgmp_task_cancel(rt, in->task);
 		wait_for_completion_state(&call->done, TASK_KILLABLE | TASK_FREEZABLE);
@@ -113,7 +119,8 @@ static bool await(struct kgmp_runtime *rt, const struct kgmp_ioc_call *in, struc
 
 long kgmp_ioctl_call(struct kgmp_runtime *rt, void *arg)
 {
-	struct kgmp_call call = { COMPLETION_INITIALIZER_ONSTACK(call.done), .status = -EINTR };
+	struct kgmp_call call = { COMPLETION_INITIALIZER_ONSTACK(call.done), .thread = current,
+				  .status = -EINTR };
 	struct kgmp_ioc_call *in = arg;
 	struct kgmp_task *task;
 

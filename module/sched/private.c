@@ -20,8 +20,9 @@ struct private_sched {
 	struct mutex config_lock; /* for @closed, and changes to the active Ps */
 	bool closed;
 	struct kgmp_m *last_m; /* for a drain's thread, since the process may have none left */
+	struct kgmp_m *guest; /* an M that no thread is using; taken by xchg() */
 	spinlock_t guests_lock; /* for @guests */
-	struct list_head guests; /* Ms that no thread is using */
+	struct list_head guests; /* more of them */
 };
 
 static struct private_sched *private_of(struct kgmp_sched *sched)
@@ -152,6 +153,8 @@ void kgmp_private_destroy(struct kgmp_sched *sched)
 	kgmp_sched_fini(sched);
 	list_for_each_entry_safe(guest, next, &private_of(sched)->guests, spare_link)
 		kgmp_m_free(guest);
+	if (private_of(sched)->guest)
+		kgmp_m_free(private_of(sched)->guest);
 	kgmp_m_free(private_of(sched)->last_m);
 	kvfree(private_of(sched));
 }
@@ -255,9 +258,10 @@ enum kgmp_work kgmp_private_work(struct kgmp_m *m, void *errand)
 /* It holds no reference to its thread, which a tick can find only while that is inside. */
 static struct kgmp_m *get_guest(struct private_sched *private)
 {
-	struct kgmp_m *m;
+	struct kgmp_m *m = xchg(&private->guest, NULL);
 
-	scoped_guard(spinlock, &private->guests_lock) {
+	if (!m) {
+		guard(spinlock)(&private->guests_lock);
 		m = list_first_entry_or_null(&private->guests, struct kgmp_m, spare_link);
 		if (m)
 			list_del(&m->spare_link);
@@ -275,6 +279,9 @@ static struct kgmp_m *get_guest(struct private_sched *private)
 
 static void put_guest(struct private_sched *private, struct kgmp_m *m)
 {
+	m = xchg(&private->guest, m);
+	if (!m)
+		return;
 	guard(spinlock)(&private->guests_lock);
 	list_add(&m->spare_link, &private->guests);
 }
