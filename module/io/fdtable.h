@@ -40,7 +40,7 @@ static inline struct kgmp_file *kgmp_fd_peek(struct kgmp_fdtable *fds, int fd)
 }
 
 /* A reference, or NULL. It writes to nothing that other descriptors share. */
-static inline struct kgmp_file *kgmp_fd_get(struct kgmp_fdtable *fds, int fd)
+static __always_inline struct kgmp_file *kgmp_fd_get(struct kgmp_fdtable *fds, int fd)
 {
 	struct kgmp_file *file;
 

@@ -89,4 +89,10 @@ static inline unsigned long kgmp_file_wakeups(const struct kgmp_file *file)
 	return smp_load_acquire(&file->wakeups); /* see above */
 }
 
+/* A hint, since the file may be closed: see kgmp_socket_is_drained(). */
+static inline bool kgmp_file_seems_drained(const struct kgmp_file *file)
+{
+	return READ_ONCE(file->drained_at) == kgmp_file_wakeups(file);
+}
+
 #endif

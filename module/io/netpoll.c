@@ -9,8 +9,8 @@
  * is either seen by the look, or changes the count in time, or finds the watch.
  * A wait therefore needs no arming.
  */
-#include "io/fdtable.h"
 #include "io/netpoll.h"
+#include "io/socket.h"
 #include "sched/step.h"
 
 #define EVERY_EVENT ((__force __poll_t)~0U)
@@ -33,13 +33,13 @@ static void watch_unlink(struct kgmp_watch *watch)
 }
 
 /* Once off the list the watch may vanish, but a G that has been claimed may not. */
-static bool watch_fire(struct kgmp_watch *watch)
+static __always_inline bool watch_fire(struct kgmp_watch *watch)
 {
 	struct kgmp_g *g = watch->g;
 	bool claimed = kgmp_claim(g, KGMP_WATCH_WOKEN);
 
 	watch_unlink(watch);
-	/* Pairs with the acquire in kgmp_watch_stop(). */
+	/* Pairs with the acquires in kgmp_watch_stop() and kgmp_watch_withdraw(). */
 	smp_store_release(&watch->file, NULL);
 	if (claimed)
 		kgmp_ready(NULL, g);
@@ -74,9 +74,10 @@ static void fire_overdue(struct work_struct *work)
 }
 
 /* What one batch leaves is passed on to a worker, which fires it all: a G only looks again. */
-static void fire_list(struct kgmp_file *file, enum kgmp_watch_list list, bool everyone)
+static __always_inline void fire_list(struct kgmp_file *file, enum kgmp_watch_list list,
+				      bool everyone)
 {
-	if (likely(fire_batch(&file->watches[list], everyone)))
+	if (list_empty(&file->watches[list]) || likely(fire_batch(&file->watches[list], everyone)))
 		return;
 	list_splice_tail_init(&file->watches[list], &file->watches[KGMP_OVERDUE]);
 	file->had_overdue = true;
@@ -84,7 +85,7 @@ static void fire_list(struct kgmp_file *file, enum kgmp_watch_list list, bool ev
 }
 
 /* Wakes those that wait for @events, but in each direction only one exclusive watch. */
-static void fire_watches(struct kgmp_file *file, __poll_t events)
+static __always_inline void fire_watches(struct kgmp_file *file, __poll_t events)
 {
 	bool everyone = events & (EPOLLERR | EPOLLHUP);
 
@@ -109,12 +110,8 @@ static int netpoll_callback(struct wait_queue_entry *entry, unsigned int mode, i
 	return 0;
 }
 
-/* An exclusive waiter that is done lets the next one see what it left. */
-void kgmp_netpoll_pass_on(struct kgmp_file *file, __poll_t events)
+void kgmp_netpoll_fire(struct kgmp_file *file, __poll_t events)
 {
-	/* Whoever joins the list from now on has had its own look since the event. */
-	if (!READ_ONCE(file->nr_watches))
-		return;
 	guard(spinlock_irqsave)(&file->lock);
 	fire_watches(file, events);
 }
@@ -166,26 +163,6 @@ void kgmp_netpoll_detach(struct kgmp_file *file)
 		flush_work(&file->fire_overdue);
 }
 
-void kgmp_watch_bind(struct kgmp_watch *watch, const struct kgmp_file *file)
-{
-	watch->serial = file->serial;
-	watch->seen = kgmp_file_wakeups(file);
-}
-
-struct kgmp_file *kgmp_watch_get(struct kgmp_watch *watch, struct kgmp_fdtable *fds)
-{
-	struct kgmp_file *file = kgmp_fd_get(fds, watch->fd);
-
-	if (!file)
-		return NULL;
-	if (unlikely(watch->serial && watch->serial != file->serial)) {
-		kgmp_file_put(file);
-		return NULL;
-	}
-	kgmp_watch_bind(watch, file);
-	return file;
-}
-
 __poll_t kgmp_watch_poll(struct kgmp_watch *watch, struct kgmp_fdtable *fds, struct kgmp_g *self)
 {
 	struct kgmp_file *file = kgmp_watch_get(watch, fds);
@@ -217,20 +194,26 @@ static enum kgmp_watch_list list_for(__poll_t events)
 	return events & READ_EVENTS ? KGMP_EITHER : KGMP_WRITERS;
 }
 
-static bool watch_link(struct kgmp_watch *watch, struct kgmp_file *file)
+static __always_inline void watch_add(struct kgmp_watch *watch, struct kgmp_file *file,
+				      __poll_t events)
 {
-	struct list_head *watches = &file->watches[list_for(watch->events)];
+	struct list_head *watches = &file->watches[list_for(events)];
 
-	guard(spinlock_irqsave)(&file->lock);
-	if (file->closed || (watch->events && (u32)file->wakeups != watch->seen))
-		return false;
-
+	lockdep_assert_held(&file->lock);
 	watch->file = file;
 	WRITE_ONCE(file->nr_watches, file->nr_watches + 1);
-	if (watch->events & EPOLLEXCLUSIVE)
+	if (events & EPOLLEXCLUSIVE)
 		list_add_tail(&watch->link, watches);
 	else
 		list_add(&watch->link, watches);
+}
+
+static bool watch_link(struct kgmp_watch *watch, struct kgmp_file *file)
+{
+	guard(spinlock_irqsave)(&file->lock);
+	if (file->closed || (watch->events && (u32)file->wakeups != watch->seen))
+		return false;
+	watch_add(watch, file, watch->events);
 	return true;
 }
 
@@ -247,7 +230,23 @@ void kgmp_watch_start(struct kgmp_watch *watch, struct kgmp_fdtable *fds, struct
 		kgmp_ready(NULL, self);
 }
 
-void kgmp_watch_stop(struct kgmp_watch *watch)
+ktime_t kgmp_watch_await_data(struct kgmp_watch *watch, struct kgmp_file *file, struct kgmp_g *self)
+{
+	ktime_t until;
+
+	guard(spinlock_irqsave)(&file->lock);
+	/* Until the file is closed, the table's reference keeps its socket. */
+	if (file->closed || !kgmp_socket_is_drained(file))
+		return 0;
+	until = kgmp_socket_timeout(file, EPOLLIN);
+	kgmp_wait_open(self, KGMP_WAIT_READ, until);
+	watch->g = self;
+	watch->serial = file->serial;
+	watch_add(watch, file, EPOLLIN | EPOLLEXCLUSIVE);
+	return until;
+}
+
+void kgmp_watch_withdraw(struct kgmp_watch *watch)
 {
 	struct kgmp_file *file;
 

@@ -17,10 +17,8 @@
 #ifndef _KGMP_IO_NETPOLL_H
 #define _KGMP_IO_NETPOLL_H
 
-#include <linux/poll.h>
+#include "io/fdtable.h"
 
-struct kgmp_fdtable;
-struct kgmp_file;
 struct kgmp_g;
 
 /* The result of a wait that a watch ended. It promises nothing: look again. */
@@ -66,16 +64,56 @@ __poll_t kgmp_watch_poll(struct kgmp_watch *watch, struct kgmp_fdtable *fds, str
  */
 void kgmp_watch_start(struct kgmp_watch *watch, struct kgmp_fdtable *fds, struct kgmp_g *self);
 
-/* Does nothing to a watch that is not started. */
-void kgmp_watch_stop(struct kgmp_watch *watch);
+/*
+ * The look, the wait and the start in one, for an exclusive reader of a socket that is known to be
+ * drained. Under RCU. Returns when the wait that it has opened ends; or 0, if it has done nothing.
+ */
+ktime_t kgmp_watch_await_data(struct kgmp_watch *watch, struct kgmp_file *file,
+			      struct kgmp_g *self);
 
-/* For a caller that looks by trying its call: a reference to the watch's file, or NULL. */
-struct kgmp_file *kgmp_watch_get(struct kgmp_watch *watch, struct kgmp_fdtable *fds);
+void kgmp_watch_withdraw(struct kgmp_watch *watch);
 
-/* The same for a caller that has the file already. */
-void kgmp_watch_bind(struct kgmp_watch *watch, const struct kgmp_file *file);
+/* Does nothing to a watch that is not started, or has fired. */
+static inline void kgmp_watch_stop(struct kgmp_watch *watch)
+{
+	/* Pairs with the release in watch_fire(). */
+	if (smp_load_acquire(&watch->file))
+		kgmp_watch_withdraw(watch);
+}
 
-void kgmp_netpoll_pass_on(struct kgmp_file *file, __poll_t events);
+/* For a caller that looks by trying its call, just before it does. */
+static inline void kgmp_watch_bind(struct kgmp_watch *watch, const struct kgmp_file *file)
+{
+	watch->serial = file->serial;
+	watch->seen = kgmp_file_wakeups(file);
+}
+
+/* The same for one that has yet to find the watch's file: a reference to that, or NULL. */
+static __always_inline struct kgmp_file *kgmp_watch_get(struct kgmp_watch *watch,
+							struct kgmp_fdtable *fds)
+{
+	u32 serial = watch->serial;
+	struct kgmp_file *file = kgmp_fd_get(fds, watch->fd);
+
+	if (unlikely(!file))
+		return NULL;
+	if (unlikely(serial && serial != file->serial)) {
+		kgmp_file_put(file);
+		return NULL;
+	}
+	kgmp_watch_bind(watch, file);
+	return file;
+}
+
+void kgmp_netpoll_fire(struct kgmp_file *file, __poll_t events);
+
+/* An exclusive waiter that is done lets the next one see what it left. */
+static inline void kgmp_netpoll_pass_on(struct kgmp_file *file, __poll_t events)
+{
+	/* Whoever joins the list from now on has had its own look since the event. */
+	if (READ_ONCE(file->nr_watches))
+		kgmp_netpoll_fire(file, events);
+}
 
 /* The stages of a file's life. */
 void kgmp_netpoll_attach(struct kgmp_file *file);

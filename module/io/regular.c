@@ -37,11 +37,16 @@ static bool honours_nowait(const struct file *file)
 /* All or nothing, since callers take a short read for the end of the file. */
 static ssize_t read_cached(struct file *file, struct iov_iter *iter, loff_t *position)
 {
+	struct kiocb call;
 	ssize_t count;
 
 	if (!honours_nowait(file))
 		return KGMP_IO_BLOCKS;
-	count = vfs_iter_read(file, iter, position, RWF_NOWAIT);
+	init_sync_kiocb(&call, file);
+	call.ki_pos = *position;
+	count = kiocb_set_rw_flags(&call, RWF_NOWAIT, READ) ?:
+							      vfs_iocb_iter_read(file, &call, iter);
+	*position = call.ki_pos;
 	if (count == -EAGAIN || count == -EOPNOTSUPP)
 		return KGMP_IO_BLOCKS;
 	if (count > 0 && iov_iter_count(iter) && *position < i_size_read(file_inode(file)))
@@ -85,8 +90,8 @@ static int apply_size_limit(const struct kgmp_file *file, struct iov_iter *iter,
 	return 0;
 }
 
-static ssize_t transfer_at(struct kgmp_file *file, struct iov_iter *iter, loff_t *position,
-			   bool may_block)
+static __always_inline ssize_t transfer_at(struct kgmp_file *file, struct iov_iter *iter,
+					   loff_t *position, bool may_block)
 {
 	bool plain = may_block || file->kind == KGMP_FILE_MEMORY;
 	int error;

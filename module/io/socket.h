@@ -1,11 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Calls on a KGMP_FILE_SOCKET. None waits: each gives -EAGAIN instead. */
+/*
+ * Calls on a KGMP_FILE_SOCKET. None waits: each gives -EAGAIN instead.
+ *
+ * Messages never have a control part: descriptors passed over a unix socket would land in the
+ * table that all kthreads share, so they are dropped, as read(2) drops them.
+ */
 #ifndef _KGMP_IO_SOCKET_H
 #define _KGMP_IO_SOCKET_H
 
-#include <linux/net.h>
+#include <net/sock.h>
 
 #include "io/fdtable.h"
+
+/* Of the others, some are the kernel's own, and some connect or pin pages for the caller. */
+#define KGMP_RECEIVE_FLAGS (MSG_DONTWAIT | MSG_NOSIGNAL | MSG_OOB | MSG_PEEK | MSG_TRUNC)
+#define KGMP_SEND_FLAGS \
+	(MSG_CONFIRM | MSG_DONTROUTE | MSG_DONTWAIT | MSG_EOR | MSG_MORE | MSG_NOSIGNAL | MSG_OOB)
 
 static inline struct socket *kgmp_socket_of(const struct kgmp_file *file)
 {
@@ -19,12 +29,60 @@ static inline int kgmp_socket_check(const struct kgmp_file *file)
 	return sock_from_file(file->file) ? -EREMOTE : -ENOTSOCK;
 }
 
-/* The call's own flags are in @msg->msg_flags. */
-int kgmp_socket_receive(struct kgmp_file *file, struct msghdr *msg);
-int kgmp_socket_send(struct kgmp_file *file, struct msghdr *msg);
+/*
+ * Whether a read without flags is sure to wait: TCP said that the last one left nothing, and has
+ * woken nobody since. A caller that does not wait must look, as data below SO_RCVLOWAT wakes nobody.
+ */
+static __always_inline bool kgmp_socket_is_drained(const struct kgmp_file *file)
+{
+	return kgmp_file_seems_drained(file) && !(READ_ONCE(file->file->f_flags) & O_NONBLOCK);
+}
+
+static __always_inline int kgmp_socket_receive(struct kgmp_file *file, struct msghdr *msg,
+					       unsigned int flags)
+{
+	unsigned long wakeups = kgmp_file_wakeups(file);
+	struct socket *sock = kgmp_socket_of(file);
+	int received;
+
+	if (flags & ~KGMP_RECEIVE_FLAGS)
+		return -EOPNOTSUPP;
+	msg->msg_get_inq = true;
+	msg->msg_inq = -1;
+	received = sock_recvmsg(sock, msg, flags | MSG_DONTWAIT);
+	if (received > 0 && !flags && !msg->msg_inq && sk_is_tcp(sock->sk) &&
+	    !READ_ONCE(sock->sk->sk_err) && !(READ_ONCE(sock->sk->sk_shutdown) & RCV_SHUTDOWN))
+		WRITE_ONCE(file->drained_at, wakeups);
+	return received;
+}
+
+static __always_inline int kgmp_socket_send(struct kgmp_file *file, struct msghdr *msg,
+					    unsigned int flags)
+{
+	struct socket *sock = kgmp_socket_of(file);
+
+	if (flags & ~KGMP_SEND_FLAGS)
+		return -EOPNOTSUPP;
+	/* The address is a path, which only the owner can look up. */
+	if (msg->msg_namelen && sock->sk->sk_family == AF_UNIX)
+		return -EREMOTE;
+
+	msg->msg_flags = flags | MSG_DONTWAIT | MSG_NOSIGNAL;
+	return sock_sendmsg(sock, msg);
+}
+
+/* When a wait that starts now should give up, by SO_RCVTIMEO or SO_SNDTIMEO. */
+static inline ktime_t kgmp_socket_timeout(const struct kgmp_file *file, __poll_t events)
+{
+	const struct sock *sk = kgmp_socket_of(file)->sk;
+	long ticks = events & EPOLLIN ? sock_rcvtimeo(sk, false) : sock_sndtimeo(sk, false);
+
+	if (likely(ticks >= KTIME_SEC_MAX / 2 * HZ))
+		return KTIME_MAX;
+	return ktime_add_ns(ktime_get(), jiffies64_to_nsecs(ticks));
+}
 
 int kgmp_socket_accept(struct kgmp_fdtable *fds, struct kgmp_file *listener, int flags,
 		       struct sockaddr_storage *peer, int *peer_size);
-ktime_t kgmp_socket_timeout(const struct kgmp_file *file, __poll_t events);
 
 #endif

@@ -11,21 +11,9 @@
 #include "runtime/arena.h"
 #include "sched/group.h"
 
-#define TABLE_PAGES (PAGE_SIZE / sizeof(struct page *))
-
 static unsigned long nr_tables(const struct kgmp_arena *arena)
 {
-	return DIV_ROUND_UP(arena->capacity >> PAGE_SHIFT, TABLE_PAGES);
-}
-
-static struct page **slot(const struct kgmp_arena *arena, unsigned long index)
-{
-	return &arena->tables[index / TABLE_PAGES][index % TABLE_PAGES];
-}
-
-static struct page *page_at(const struct kgmp_arena *arena, u64 address)
-{
-	return *slot(arena, (address - arena->start) >> PAGE_SHIFT);
+	return DIV_ROUND_UP(arena->capacity >> PAGE_SHIFT, KGMP_TABLE_PAGES);
 }
 
 /* The caller keeps @map alive. */
@@ -42,7 +30,7 @@ int kgmp_arena_init(struct kgmp_arena *arena, struct bpf_map *map)
 static void put_pages(struct kgmp_arena *arena, unsigned long first, unsigned long end)
 {
 	for (unsigned long index = first; index < end; index++) {
-		put_page(*slot(arena, index));
+		put_page(*kgmp_arena_slot(arena, index));
 		cond_resched();
 	}
 }
@@ -60,9 +48,9 @@ void kgmp_arena_fini(struct kgmp_arena *arena)
 /* Takes pages from @first on, as far as one table goes. Returns how many. */
 static long take_pages(struct kgmp_arena *arena, unsigned long first, unsigned long end)
 {
-	unsigned long count = min(end - first, TABLE_PAGES - first % TABLE_PAGES);
+	unsigned long count = min(end - first, KGMP_TABLE_PAGES - first % KGMP_TABLE_PAGES);
 	unsigned long address = arena->start + (first << PAGE_SHIFT);
-	struct page ***table = &arena->tables[first / TABLE_PAGES];
+	struct page ***table = &arena->tables[first / KGMP_TABLE_PAGES];
 	struct vm_area_struct *vma;
 	long taken = -EFAULT;
 
@@ -76,7 +64,7 @@ static long take_pages(struct kgmp_arena *arena, unsigned long first, unsigned l
 	vma = vma_lookup(current->mm, address);
 	if (vma && vma->vm_file && vma->vm_file->private_data == arena->map &&
 	    address + (count << PAGE_SHIFT) <= vma->vm_end) {
-		taken = get_user_pages(address, count, FOLL_WRITE, slot(arena, first));
+		taken = get_user_pages(address, count, FOLL_WRITE, kgmp_arena_slot(arena, first));
 		/* An arena reports a failed allocation as a bad address. */
 		if (!taken || taken == -EFAULT)
 			taken = -ENOMEM;
@@ -107,26 +95,23 @@ s64 kgmp_arena_grow(struct kgmp_arena *arena, u64 size)
 	return taken < 0 ? taken : arena->start + ((u64)first << PAGE_SHIFT);
 }
 
-bool kgmp_arena_holds(const struct kgmp_arena *arena, u64 address, u64 size)
-{
-	/* Pairs with the release in kgmp_arena_grow(). */
-	u64 populated = smp_load_acquire(&arena->populated);
-	u64 offset = address - arena->start;
-
-	return offset <= populated && size <= populated - offset;
-}
-
 static size_t part_in_page(u64 address, u64 size)
 {
 	return min_t(u64, size, PAGE_SIZE - offset_in_page(address));
 }
 
-static void *kernel_address(const struct kgmp_arena *arena, u64 address)
+static __always_inline void *kernel_address(const struct kgmp_arena *arena, u64 address)
 {
-	return page_address(page_at(arena, address)) + offset_in_page(address);
+	return page_address(kgmp_arena_page(arena, address)) + offset_in_page(address);
 }
 
-int kgmp_arena_read(const struct kgmp_arena *arena, void *to, u64 address, size_t size)
+static bool is_within_a_page(const struct kgmp_arena *arena, u64 address, size_t size)
+{
+	return size && size <= PAGE_SIZE - offset_in_page(address) &&
+	       kgmp_arena_holds(arena, address, 1);
+}
+
+static noinline int read_pages(const struct kgmp_arena *arena, void *to, u64 address, size_t size)
 {
 	if (size && !kgmp_arena_holds(arena, address, size))
 		return -EFAULT;
@@ -137,7 +122,16 @@ int kgmp_arena_read(const struct kgmp_arena *arena, void *to, u64 address, size_
 	return 0;
 }
 
-int kgmp_arena_write(const struct kgmp_arena *arena, u64 address, const void *from, size_t size)
+int kgmp_arena_read(const struct kgmp_arena *arena, void *to, u64 address, size_t size)
+{
+	if (!is_within_a_page(arena, address, size))
+		return read_pages(arena, to, address, size);
+	memcpy(to, kernel_address(arena, address), size);
+	return 0;
+}
+
+static noinline int write_pages(const struct kgmp_arena *arena, u64 address, const void *from,
+				size_t size)
 {
 	if (size && !kgmp_arena_holds(arena, address, size))
 		return -EFAULT;
@@ -145,6 +139,14 @@ int kgmp_arena_write(const struct kgmp_arena *arena, u64 address, const void *fr
 		part = part_in_page(address + done, size - done);
 		memcpy(kernel_address(arena, address + done), from + done, part);
 	}
+	return 0;
+}
+
+int kgmp_arena_write(const struct kgmp_arena *arena, u64 address, const void *from, size_t size)
+{
+	if (!is_within_a_page(arena, address, size))
+		return write_pages(arena, address, from, size);
+	memcpy(kernel_address(arena, address), from, size);
 	return 0;
 }
 
@@ -164,7 +166,7 @@ ssize_t kgmp_arena_map(const struct kgmp_arena *arena, u64 address, u64 size, st
 		return -EFAULT;
 	for (done = 0; done < size && *count < max; done += part) {
 		part = part_in_page(address + done, size - done);
-		bvec_set_page(&vecs[(*count)++], page_at(arena, address + done), part,
+		bvec_set_page(&vecs[(*count)++], kgmp_arena_page(arena, address + done), part,
 			      offset_in_page(address + done));
 	}
 	return done;

@@ -8,7 +8,10 @@
 #define _KGMP_RUNTIME_ARENA_H
 
 #include <linux/bvec.h>
+#include <linux/mm.h>
 #include <linux/mutex.h>
+
+#define KGMP_TABLE_PAGES (PAGE_SIZE / sizeof(struct page *))
 
 struct bpf_map;
 
@@ -25,7 +28,26 @@ int kgmp_arena_init(struct kgmp_arena *arena, struct bpf_map *map);
 void kgmp_arena_fini(struct kgmp_arena *arena);
 s64 kgmp_arena_grow(struct kgmp_arena *arena, u64 size);
 
-bool kgmp_arena_holds(const struct kgmp_arena *arena, u64 address, u64 size);
+static inline bool kgmp_arena_holds(const struct kgmp_arena *arena, u64 address, u64 size)
+{
+	/* Pairs with the release in kgmp_arena_grow(). */
+	u64 populated = smp_load_acquire(&arena->populated);
+	u64 offset = address - arena->start;
+
+	return offset <= populated && size <= populated - offset;
+}
+
+static inline struct page **kgmp_arena_slot(const struct kgmp_arena *arena, unsigned long index)
+{
+	return &arena->tables[index / KGMP_TABLE_PAGES][index % KGMP_TABLE_PAGES];
+}
+
+/* For an address that the arena holds. */
+static inline struct page *kgmp_arena_page(const struct kgmp_arena *arena, u64 address)
+{
+	return *kgmp_arena_slot(arena, (address - arena->start) >> PAGE_SHIFT);
+}
+
 int kgmp_arena_read(const struct kgmp_arena *arena, void *to, u64 address, size_t size);
 int kgmp_arena_write(const struct kgmp_arena *arena, u64 address, const void *from, size_t size);
 

@@ -20,7 +20,8 @@ void kgmp_m_regain_p(struct kgmp_m *m)
 		kgmp_m_raise(m);
 }
 
-static noinline void regain_p(struct kgmp_g *g)
+/* The same in the middle of a step. */
+noinline void kgmp_g_regain_p(struct kgmp_g *g)
 {
 	struct kgmp_m *m = g->m;
 
@@ -107,7 +108,7 @@ void kgmp_block_end(struct kgmp_g *self)
 	if (kgmp_m_end_call(self->m))
 		count_as_wait(self, self->m->p);
 	else
-		regain_p(self);
+		kgmp_g_regain_p(self);
 }
 EXPORT_SYMBOL_GPL(kgmp_block_end);
 
@@ -120,7 +121,7 @@ EXPORT_SYMBOL_GPL(kgmp_block_end);
  */
 void kgmp_call_begin(struct kgmp_g *self)
 {
-	kgmp_m_begin_call(self->m, self->group);
+	kgmp_step_begin_call(self);
 }
 EXPORT_SYMBOL_GPL(kgmp_call_begin);
 
@@ -132,7 +133,6 @@ EXPORT_SYMBOL_GPL(kgmp_call_begin);
  */
 void kgmp_call_end(struct kgmp_g *self)
 {
-	if (!kgmp_m_end_call(self->m))
-		regain_p(self);
+	kgmp_step_end_call(self);
 }
 EXPORT_SYMBOL_GPL(kgmp_call_end);

@@ -104,6 +104,18 @@ static inline void kgmp_step_make_way(struct kgmp_g *self)
 	kgmp_m_raise(self->m);
 }
 
+/* kgmp_call_begin() and kgmp_call_end(), inline. */
+static __always_inline void kgmp_step_begin_call(struct kgmp_g *self)
+{
+	kgmp_m_begin_call(self->m, self->group);
+}
+
+static __always_inline void kgmp_step_end_call(struct kgmp_g *self)
+{
+	if (!kgmp_m_end_call(self->m))
+		kgmp_g_regain_p(self);
+}
+
 /*
  * kgmp_block_begin() for a call on the file system that @disk stands for. One that @seldom_sleeps
  * keeps its P until it does.

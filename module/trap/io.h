@@ -9,36 +9,10 @@
 #include "io/fdtable.h"
 #include "runtime/task.h"
 
-/* A call on the descriptor in a trap's first argument. */
-struct kgmp_io_op {
-	/*
-	 * Runs with the owner's credentials. Gives -EAGAIN to be tried again after
-	 * one of @events, or KGMP_IO_BLOCKS to be tried again with @may_block.
-	 */
-	s64 (*attempt)(struct kgmp_task *task, struct kgmp_file *file, bool may_block);
-	__poll_t events;
-	enum kgmp_wait_reason reason;
-	bool has_flags; /* MSG_* in args[3] */
-	bool writes;
-	bool has_source; /* it reads from the descriptor in args[1] */
-	bool shielded; /* it is no wait, so cancels and deadlines let it pass */
-};
-
 static inline struct kgmp_fdtable *kgmp_task_fds(const struct kgmp_task *task)
 {
 	return &kgmp_task_runtime(task)->fds;
 }
-
-/* io.c */
-s64 kgmp_io_call(struct kgmp_task *task, const struct kgmp_io_op *op);
-
-/* Defines kgmp_trap_NAME() from attempt_NAME() and the other fields of its op. */
-#define KGMP_IO_TRAP(name, ...)                                                                 \
-	s64 kgmp_trap_##name(struct kgmp_task *task)                                            \
-	{                                                                                       \
-		static const struct kgmp_io_op op = { .attempt = attempt_##name, __VA_ARGS__ }; \
-		return kgmp_io_call(task, &op);                                                 \
-	}
 
 /* io_data.c */
 s64 kgmp_trap_read(struct kgmp_task *task);

@@ -3,7 +3,7 @@
 #include "io/regular.h"
 #include "io/socket.h"
 #include "io/stat.h"
-#include "trap/io.h"
+#include "trap/io_call.h"
 
 static s64 attempt_accept(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
 {

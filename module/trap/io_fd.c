@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Closing and copying descriptors. */
-#include "trap/io.h"
+#include "trap/io_call.h"
 
 struct lingering {
 	struct kgmp_file *file;

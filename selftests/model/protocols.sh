@@ -83,4 +83,10 @@ check "it waits if the M does not look before a step" breaks preempt WITHOUT_LOO
 check "it waits if the M lowers its flag after it has looked" \
 	breaks preempt WITHOUT_CLEARING_FIRST inbox
 
+check "no byte stays unread while a socket's readers wait" holds netpoll
+check "one does if a reader trusts its first look at a drained socket" \
+	breaks netpoll WITHOUT_LOOK_UNDER_LOCK unread
+check "one does if it counts the wake-ups after its read" \
+	breaks netpoll WITHOUT_COUNT_BEFORE_READ unread
+
 finish
