@@ -211,7 +211,7 @@ long kgmp_ioctl(struct file *file, unsigned int command, unsigned long user_arg)
 		memset(arg, 0, size);
 	}
 	/* Finds a bad address before anything is done whose outcome would be lost. */
-	if ((command & IOC_OUT) && kgmp_copy_struct_out(user, user_size, arg, size))
+	if ((command & IOC_OUT) && kgmp_probe_struct_out(user, user_size, arg, size))
 		return -EFAULT;
 	result = dispatch(file, ioctl, arg);
 	/* An ioctl that is to restart has left in its argument where to go on. */

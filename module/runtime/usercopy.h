@@ -29,4 +29,17 @@ fault:
 	return -EFAULT;
 }
 
+/* Whether that would work, found by storing as little as it can. */
+static inline int kgmp_probe_struct_out(void __user *to, size_t user_size, const void *from,
+					size_t size)
+{
+	const u8 *bytes = from;
+	u8 __user *first = to;
+
+	if (unlikely(user_size != size || !size))
+		return kgmp_copy_struct_out(to, user_size, from, size);
+	/* No struct of ours is larger than a page. */
+	return put_user(bytes[0], first) ?: put_user(bytes[size - 1], first + size - 1);
+}
+
 #endif
