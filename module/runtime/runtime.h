@@ -46,6 +46,7 @@ struct kgmp_runtime {
 	u64 image_size;
 
 	struct kgmp_arena arena;
+	u64 permits; /* their address, or 0: see permit.c */
 	struct kgmp_sync sync;
 	struct kgmp_fdtable fds;
 	struct kgmp_deadlock deadlock;

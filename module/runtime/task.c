@@ -3,6 +3,7 @@
 #include <kgmp/trap_sync.h>
 #include <linux/slab.h>
 
+#include "runtime/permit.h"
 #include "runtime/task.h"
 
 static struct kmem_cache *task_cache;
@@ -66,6 +67,7 @@ static u32 function_of(const struct kgmp_g *g)
 
 const struct kgmp_group_ops kgmp_task_ops = {
 	.recycle = recycle,
+	.cancelling = kgmp_permit_bar,
 	.function = function_of,
 	.sample = kgmp_task_sample,
 };

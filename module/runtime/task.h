@@ -43,6 +43,7 @@ struct kgmp_task {
 	u8 origin;
 	u8 trap; /* the last, for tracing */
 	u8 request_state; /* see hostcall.c */
+	bool barred; /* see permit.c */
 };
 
 enum kgmp_origin {
@@ -121,6 +122,7 @@ static __always_inline s64 kgmp_task_begin(struct kgmp_p *p, struct kgmp_task *t
 
 	task->origin = origin;
 	task->spawn_pc = 0;
+	WRITE_ONCE(task->barred, false);
 	step->zero = 0;
 	step->self = task->g.id;
 	step->stack_top = top;

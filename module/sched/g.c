@@ -107,7 +107,10 @@ int kgmp_cancel(struct kgmp_group *group, s64 id)
 	g = kgmp_ids_find_alive(&group->ids, id);
 	if (!g || READ_ONCE(g->id) != id)
 		return -ESRCH;
-	WRITE_ONCE(g->cancelled_id, id);
+	if (group->ops->cancelling)
+		group->ops->cancelling(g, id);
+	/* Pairs with the load in kgmp_g_cancelled(): whoever sees this sees what that call did. */
+	smp_store_release(&g->cancelled_id, id);
 	kgmp_interrupt(g, id, -ECANCELED);
 	return 0;
 }

@@ -38,6 +38,8 @@ struct kgmp_group_local {
 struct kgmp_group_ops {
 	/* Takes a G that has exited. It still has its place in the group's ids. */
 	void (*recycle)(struct kgmp_p *p, struct kgmp_g *g);
+	/* Under the lock of the ids: the life of @g that @id names will be cancelled. Optional. */
+	void (*cancelling)(struct kgmp_g *g, s64 id);
 	/* For tracing: the number of the function that @g started in. Optional. */
 	u32 (*function)(const struct kgmp_g *g);
 	/* For tracing: @g is between two steps, and has just been billed for @ns. Optional. */

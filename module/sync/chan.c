@@ -6,15 +6,44 @@
  * the G, which wakes with its op complete and need not lock the channel again. A queue can also
  * hold dead ops, whose G has been claimed for something else and has yet to take them out. They
  * are dropped as they reach the front.
+ *
+ * A channel with a ring works in the same way while the module holds the ring. The tasks have it
+ * only while both queues are empty, so they pass no waiter and need wake none.
  */
 #include <kgmp/trap_sync.h>
 #include <kunit/visibility.h>
 #include <linux/slab.h>
 
 #include "sync/chan.h"
+#include "sync/chan_ring.h"
 
 /* Waiters that a close wakes before it lets go of the lock and the CPU. */
 #define CLOSE_BATCH 64
+
+/* Where a channel keeps its values. */
+enum buffer {
+	IN_VALUES,
+	IN_RING,
+	IN_STORE,
+};
+
+/* As kgmp_chan_lock(), and holds the ring if there is one. @ringed says what @handle does. */
+static __always_inline struct kgmp_chan *lock_and_hold(struct kgmp_chan_table *table, s64 handle,
+						       bool ringed)
+{
+	struct kgmp_chan *chan = kgmp_chan_lock(table, handle);
+
+	if (ringed && chan)
+		kgmp_chan_ring_hold(chan);
+	return chan;
+}
+
+static __always_inline void lend_and_unlock(struct kgmp_chan *chan, bool ringed)
+{
+	if (ringed && hlist_empty(&chan->senders.head) && hlist_empty(&chan->receivers.head))
+		kgmp_chan_ring_lend(chan);
+	kgmp_chan_unlock(chan);
+}
 
 static struct kgmp_chan_op *op_of(struct hlist_node *link)
 {
@@ -36,24 +65,33 @@ static __always_inline struct kgmp_chan_op *claim_oldest(struct kgmp_fifo *queue
 	return NULL;
 }
 
-static __always_inline void buffer_push(struct kgmp_chan *chan, u64 value)
+static __always_inline void buffer_push(struct kgmp_chan *chan, u64 value, bool ringed)
 {
-	u32 i = chan->oldest + chan->count++;
+	u32 i;
 
+	if (ringed) {
+		kgmp_chan_ring_push(chan, value);
+		return;
+	}
+	i = chan->oldest + chan->count++;
 	chan->values[i < chan->capacity ? i : i - chan->capacity] = value;
 }
 
-static __always_inline u64 buffer_pop(struct kgmp_chan *chan)
+static __always_inline u64 buffer_pop(struct kgmp_chan *chan, bool ringed)
 {
-	u64 value = chan->values[chan->oldest];
+	u64 value;
 
+	if (ringed)
+		return kgmp_chan_ring_pop(chan);
+	value = chan->values[chan->oldest];
 	if (++chan->oldest == chan->capacity)
 		chan->oldest = 0;
 	chan->count--;
 	return value;
 }
 
-static __always_inline int try_send(struct kgmp_chan *chan, u64 value, struct kgmp_chan_op **peer)
+static __always_inline int try_send(struct kgmp_chan *chan, u64 value, struct kgmp_chan_op **peer,
+				    bool ringed)
 {
 	if (unlikely(chan->closed || chan->sized))
 		return chan->sized ? -EINVAL : -EPIPE;
@@ -61,13 +99,14 @@ static __always_inline int try_send(struct kgmp_chan *chan, u64 value, struct kg
 	if (*peer)
 		(*peer)->value = value;
 	else if (chan->count < chan->capacity)
-		buffer_push(chan, value);
+		buffer_push(chan, value, ringed);
 	else
 		return -EAGAIN;
 	return 0;
 }
 
-static __always_inline int try_recv(struct kgmp_chan *chan, u64 *value, struct kgmp_chan_op **peer)
+static __always_inline int try_recv(struct kgmp_chan *chan, u64 *value, struct kgmp_chan_op **peer,
+				    bool ringed)
 {
 	/* Senders that a close has yet to wake have failed already. */
 	if (likely(!chan->closed && !chan->sized))
@@ -75,9 +114,9 @@ static __always_inline int try_recv(struct kgmp_chan *chan, u64 *value, struct k
 	else if (chan->sized)
 		return -EINVAL;
 	if (chan->count) {
-		*value = buffer_pop(chan);
+		*value = buffer_pop(chan, ringed);
 		if (*peer)
-			buffer_push(chan, (*peer)->value);
+			buffer_push(chan, (*peer)->value, ringed);
 	} else if (*peer) {
 		*value = (*peer)->value;
 	} else {
@@ -142,38 +181,56 @@ static __always_inline void enqueue(struct kgmp_chan *chan, struct kgmp_g *self,
 
 /* Inlined with all its parts, so that each caller keeps only its own branches. */
 static __always_inline int transfer(struct kgmp_chan_table *table, struct kgmp_g *self,
-				    struct kgmp_chan_op *op, bool send, bool wait, bool sized)
+				    struct kgmp_chan_op *op, bool send, bool wait,
+				    enum buffer buffer)
 {
-	struct kgmp_chan *chan = kgmp_chan_lock(table, op->handle);
+	bool ringed = buffer == IN_RING;
+	struct kgmp_chan *chan = lock_and_hold(table, op->handle, ringed);
 	struct kgmp_chan_op *peer = NULL;
 	int err;
 
 	if (unlikely(!chan))
 		return -EBADF;
-	if (sized)
+	if (buffer == IN_STORE)
 		err = try_copy(chan, self, op->value, send, &peer);
+	else if (send)
+		err = try_send(chan, op->value, &peer, ringed);
 	else
-		err = send ? try_send(chan, op->value, &peer) : try_recv(chan, &op->value, &peer);
+		err = try_recv(chan, &op->value, &peer, ringed);
 	if (err == -EAGAIN && wait) {
 		kgmp_wait_open(self, send ? KGMP_WAIT_SEND : KGMP_WAIT_RECV, KTIME_MAX);
 		enqueue(chan, self, op, send, 0);
 		err = -EINPROGRESS;
 	}
-	kgmp_chan_unlock(chan);
+	lend_and_unlock(chan, ringed);
 	if (peer)
 		kgmp_ready(self, peer->g);
 	return err;
 }
 
+static noinline int transfer_ringed(struct kgmp_chan_table *table, struct kgmp_g *self,
+				    struct kgmp_chan_op *op, bool send, bool wait)
+{
+	return transfer(table, self, op, send, wait, IN_RING);
+}
+
+static __always_inline int transfer_plain(struct kgmp_chan_table *table, struct kgmp_g *self,
+					  struct kgmp_chan_op *op, bool send, bool wait)
+{
+	if (unlikely(kgmp_chan_has_ring(op->handle)))
+		return transfer_ringed(table, self, op, send, wait);
+	return transfer(table, self, op, send, wait, IN_VALUES);
+}
+
 int kgmp_chan_send(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
 {
-	return kgmp_g_interrupted(self) ?: transfer(table, self, op, true, true, false);
+	return kgmp_g_interrupted(self) ?: transfer_plain(table, self, op, true, true);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_send);
 
 int kgmp_chan_recv(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
 {
-	return kgmp_g_interrupted(self) ?: transfer(table, self, op, false, true, false);
+	return kgmp_g_interrupted(self) ?: transfer_plain(table, self, op, false, true);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_recv);
 
@@ -181,7 +238,7 @@ static noinline int transfer_sized(struct kgmp_chan_table *table, struct kgmp_g 
 				   struct kgmp_chan_op *op, bool wait)
 {
 	op->kind = KGMP_CHAN_SIZED;
-	return transfer(table, self, op, op->send, wait, true);
+	return transfer(table, self, op, op->send, wait, IN_STORE);
 }
 
 int kgmp_chan_copy(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
@@ -192,7 +249,7 @@ int kgmp_chan_copy(struct kgmp_chan_table *table, struct kgmp_g *self, struct kg
 /* Does @op now, or gives -EAGAIN. */
 int kgmp_chan_try(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
 {
-	int err = transfer(table, self, op, op->send, false, false);
+	int err = transfer_plain(table, self, op, op->send, false);
 
 	if (unlikely(err == -EINVAL) && op->kind != KGMP_CHAN_PLAIN)
 		return transfer_sized(table, self, op, false);
@@ -227,7 +284,8 @@ static bool is_last_in(struct kgmp_fifo *queue, struct kgmp_g *self)
 bool kgmp_chan_watch(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op,
 		     int ticket)
 {
-	struct kgmp_chan *chan = kgmp_chan_lock(table, op->handle);
+	bool ringed = kgmp_chan_has_ring(op->handle);
+	struct kgmp_chan *chan = lock_and_hold(table, op->handle, ringed);
 	bool ready;
 
 	if (!chan)
@@ -237,7 +295,7 @@ bool kgmp_chan_watch(struct kgmp_chan_table *table, struct kgmp_g *self, struct 
 	/* An op right behind its twin could never happen, and would lengthen the search above. */
 	if (!ready && !is_last_in(queue_for(chan, op->send), self))
 		enqueue(chan, self, op, op->send, ticket);
-	kgmp_chan_unlock(chan);
+	lend_and_unlock(chan, ringed);
 	return !ready;
 }
 
@@ -253,51 +311,64 @@ void kgmp_chan_unwatch(struct kgmp_chan_op *op)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_unwatch);
 
-/* With a @size of 0, a plain channel. */
-static s64 make(struct kgmp_chan_table *table, u32 capacity, size_t size,
-		const struct kgmp_chan_memory *memory)
+/* The channel takes over @memory, which is of the kind that @buffer says. */
+static s64 make(struct kgmp_chan_table *table, u32 capacity, enum buffer buffer, void *memory)
 {
 	struct kgmp_chan *chan = kgmp_chan_slot_get(table);
-	size_t bytes = size ? struct_size(chan->store, slots, (capacity + 1) * size) :
-			      capacity * sizeof(*chan->values);
-	void *buffer;
 	s64 handle;
 
-	if (IS_ERR(chan))
+	if (IS_ERR(chan)) {
+		kvfree(memory);
 		return PTR_ERR(chan);
-	buffer = bytes ? kvmalloc(bytes, KGMP_GFP) : NULL;
-	if (bytes && !buffer) {
-		kgmp_chan_slot_put(table, chan);
-		return -ENOMEM;
 	}
-
 	spin_lock(&chan->lock);
-	handle = kgmp_chan_next_handle(chan);
+	handle = kgmp_chan_next_handle(chan) | (buffer == IN_RING ? KGMP_CHAN_HAS_RING : 0);
 	chan->handle = handle;
 	chan->capacity = capacity;
 	chan->closed = false;
-	chan->sized = !!size;
-	chan->values = buffer;
-	if (size)
-		*chan->store = (struct kgmp_chan_store){ .memory = memory, .size = size };
+	chan->sized = buffer == IN_STORE;
+	chan->values = memory;
 	chan->oldest = 0;
 	chan->count = 0;
-	spin_unlock(&chan->lock);
+	lend_and_unlock(chan, buffer == IN_RING);
 	return handle;
 }
 
 s64 kgmp_chan_make_sized(struct kgmp_chan_table *table, u64 capacity, u64 size,
 			 const struct kgmp_chan_memory *memory)
 {
+	struct kgmp_chan_store *store;
+
 	if (!size || size > KGMP_VALUE_MAX ||
 	    capacity > table->max_capacity / DIV_ROUND_UP(size, KGMP_VALUE_UNIT))
 		return -EINVAL;
-	return make(table, capacity, size, memory);
+	store = kvmalloc(struct_size(store, slots, (capacity + 1) * size), KGMP_GFP);
+	if (!store)
+		return -ENOMEM;
+	*store = (struct kgmp_chan_store){ .memory = memory, .size = size };
+	return make(table, capacity, IN_STORE, store);
+}
+
+s64 kgmp_chan_make_ring(struct kgmp_chan_table *table, struct kgmp_g *self, u64 capacity,
+			u64 address, u64 slots, const struct kgmp_chan_memory *memory)
+{
+	struct kgmp_chan_ring *ring;
+
+	if (!capacity || capacity > table->max_capacity || capacity > slots ||
+	    slots > KGMP_CHAN_RING_SLOTS_MAX || !is_power_of_2(slots))
+		return -EINVAL;
+	ring = kgmp_chan_ring_create(self, address, slots, memory);
+	return IS_ERR(ring) ? PTR_ERR(ring) : make(table, capacity, IN_RING, ring);
 }
 
 s64 kgmp_chan_make(struct kgmp_chan_table *table, u64 capacity)
 {
-	return capacity > table->max_capacity ? -EINVAL : make(table, capacity, 0, NULL);
+	u64 *values;
+
+	if (capacity > table->max_capacity)
+		return -EINVAL;
+	values = capacity ? kvmalloc_array(capacity, sizeof(*values), KGMP_GFP) : NULL;
+	return capacity && !values ? -ENOMEM : make(table, capacity, IN_VALUES, values);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_make);
 
@@ -328,14 +399,14 @@ static struct kgmp_chan *close_locked(struct kgmp_chan_table *table, struct kgmp
 	while (chan && !fail_some_waiters(chan, self)) {
 		kgmp_chan_unlock(chan);
 		cond_resched();
-		chan = kgmp_chan_lock(table, handle);
+		chan = lock_and_hold(table, handle, kgmp_chan_has_ring(handle));
 	}
 	return chan;
 }
 
 int kgmp_chan_close(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handle)
 {
-	struct kgmp_chan *chan = kgmp_chan_lock(table, handle);
+	struct kgmp_chan *chan = lock_and_hold(table, handle, kgmp_chan_has_ring(handle));
 	int err = 0;
 
 	if (!chan)
@@ -345,14 +416,14 @@ int kgmp_chan_close(struct kgmp_chan_table *table, struct kgmp_g *self, s64 hand
 	else
 		chan = close_locked(table, self, chan);
 	if (chan)
-		kgmp_chan_unlock(chan);
+		lend_and_unlock(chan, kgmp_chan_has_ring(handle));
 	return err;
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_close);
 
 int kgmp_chan_free(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handle)
 {
-	struct kgmp_chan *chan = kgmp_chan_lock(table, handle);
+	struct kgmp_chan *chan = lock_and_hold(table, handle, kgmp_chan_has_ring(handle));
 	u64 *values;
 
 	if (chan)
@@ -362,6 +433,7 @@ int kgmp_chan_free(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handl
 	values = chan->values;
 	chan->values = NULL;
 	chan->handle = ~handle;
+	/* A ring stays held, so that a task with the stale handle traps. */
 	kgmp_chan_unlock(chan);
 
 	kvfree(values);

@@ -39,6 +39,8 @@ struct kgmp_chan_op {
 s64 kgmp_chan_make(struct kgmp_chan_table *table, u64 capacity);
 s64 kgmp_chan_make_sized(struct kgmp_chan_table *table, u64 capacity, u64 size,
 			 const struct kgmp_chan_memory *memory);
+s64 kgmp_chan_make_ring(struct kgmp_chan_table *table, struct kgmp_g *self, u64 capacity,
+			u64 address, u64 slots, const struct kgmp_chan_memory *memory);
 int kgmp_chan_close(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handle);
 int kgmp_chan_free(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handle);
 

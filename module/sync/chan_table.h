@@ -4,33 +4,39 @@
  *
  * A channel's memory stays a channel until the table goes, so a lookup needs no reference and no
  * RCU: it locks whatever is in the handle's slot, and then compares the handle. The bits above the
- * slot's number count its uses, and so no handle is given out twice.
+ * slot's number are KGMP_CHAN_HAS_RING and a count of its uses, so no handle is given out twice.
  */
 #ifndef _KGMP_SYNC_CHAN_TABLE_H
 #define _KGMP_SYNC_CHAN_TABLE_H
 
+#include <kgmp/chan_ring.h>
 #include <linux/mutex.h>
 #include <linux/nospec.h>
 #include <linux/spinlock.h>
 
 #include "sync/fifo.h"
 
+struct kgmp_chan_ring;
 struct kgmp_g;
 
 #define KGMP_CHAN_SLOT_BITS 24
 #define KGMP_CHANS_MAX (1U << KGMP_CHAN_SLOT_BITS)
 #define KGMP_CHAN_CAPACITY_MAX (1U << 27)
 
+static_assert(KGMP_CHAN_HAS_RING == KGMP_CHANS_MAX);
+
 /* Slots come in blocks, and blocks in shelves. Each fills a page. */
 #define KGMP_BLOCK_CHANS 64
 #define KGMP_SHELF_BLOCKS 512
 #define KGMP_SHELF_CHANS (KGMP_SHELF_BLOCKS * KGMP_BLOCK_CHANS)
 
-/* Where the values of a sized channel come from and go to. Only a checked range is copied. */
+/* Where rings are, and the values of sized channels. Only a checked range is touched. */
 struct kgmp_chan_memory {
 	bool (*holds)(struct kgmp_g *self, u64 address, size_t size);
 	void (*read)(struct kgmp_g *self, void *to, u64 address, size_t size);
 	void (*write)(struct kgmp_g *self, u64 address, const void *from, size_t size);
+	/* The kernel's address for a word, good for its whole page and for the table's life. */
+	u64 *(*word)(struct kgmp_g *self, u64 address);
 };
 
 /* The buffer of a sized channel. Every value passes through it, so it has one slot to spare. */
@@ -52,6 +58,7 @@ struct kgmp_chan {
 	union {
 		u64 *values;
 		struct kgmp_chan_store *store; /* if it is sized */
+		struct kgmp_chan_ring *ring; /* if its handle says so */
 	};
 	union {
 		struct {
@@ -88,7 +95,12 @@ static inline struct kgmp_chan *kgmp_chan_slot(const struct kgmp_chan_table *tab
 /* The handle that a free slot gets next. It is negative once the slot has used them all. */
 static inline s64 kgmp_chan_next_handle(const struct kgmp_chan *chan)
 {
-	return (u64)~chan->handle + KGMP_CHANS_MAX;
+	return (u64)(~chan->handle | KGMP_CHAN_HAS_RING) + KGMP_CHAN_HAS_RING;
+}
+
+static inline bool kgmp_chan_has_ring(s64 handle)
+{
+	return handle & KGMP_CHAN_HAS_RING;
 }
 
 /* The channel that @handle names, locked; or NULL. */

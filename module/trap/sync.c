@@ -30,10 +30,16 @@ static void arena_write(struct kgmp_g *self, u64 address, const void *from, size
 	WARN_ON_ONCE(kgmp_arena_write(arena_of(self), address, from, size));
 }
 
+static u64 *arena_word(struct kgmp_g *self, u64 address)
+{
+	return kgmp_arena_word(arena_of(self), address, sizeof(u64));
+}
+
 static const struct kgmp_chan_memory arena_memory = {
 	.holds = arena_holds,
 	.read = arena_read,
 	.write = arena_write,
+	.word = arena_word,
 };
 
 s64 kgmp_trap_chan_make_sized(struct kgmp_task *task)
@@ -42,6 +48,18 @@ s64 kgmp_trap_chan_make_sized(struct kgmp_task *task)
 	u64 size = task->step.args[0], capacity = task->step.args[1];
 
 	return kgmp_may_sleep(task, kgmp_chan_make_sized(chans, capacity, size, &arena_memory));
+}
+
+s64 kgmp_trap_chan_make_ring(struct kgmp_task *task)
+{
+	struct kgmp_runtime *rt = kgmp_task_runtime(task);
+	u64 capacity = task->step.args[0], ring = task->step.args[1], slots = task->step.args[2];
+	int err = kgmp_permits_locate(rt, task->step.args[3]);
+
+	if (err)
+		return err;
+	return kgmp_may_sleep(task, kgmp_chan_make_ring(&rt->sync.chans, &task->g, capacity, ring,
+							slots, &arena_memory));
 }
 
 s64 kgmp_trap_chan_close(struct kgmp_task *task)

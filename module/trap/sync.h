@@ -5,10 +5,12 @@
 
 #include <kgmp/trap_sync.h>
 
+#include "runtime/permit.h"
 #include "runtime/task.h"
 
 s64 kgmp_trap_chan_make(struct kgmp_task *task);
 s64 kgmp_trap_chan_make_sized(struct kgmp_task *task);
+s64 kgmp_trap_chan_make_ring(struct kgmp_task *task);
 s64 kgmp_trap_chan_close(struct kgmp_task *task);
 s64 kgmp_trap_chan_free(struct kgmp_task *task);
 s64 kgmp_trap_finish_transfer(struct kgmp_task *task);
@@ -34,6 +36,8 @@ static __always_inline s64 kgmp_trap_send(struct kgmp_task *task)
 
 	op->handle = task->step.args[0];
 	op->value = task->step.args[1];
+	if (unlikely(kgmp_chan_has_ring(op->handle)))
+		kgmp_permit_grant(task);
 	err = kgmp_chan_send(&kgmp_task_sync(task)->chans, &task->g, op);
 	return err == -EINPROGRESS ? kgmp_task_park(task, kgmp_trap_finish_transfer) : err;
 }
@@ -46,6 +50,8 @@ static __always_inline s64 kgmp_trap_recv(struct kgmp_task *task)
 	op->handle = task->step.args[0];
 	/* Or a failed receive would show the task what its last wait left here. */
 	op->value = 0;
+	if (unlikely(kgmp_chan_has_ring(op->handle)))
+		kgmp_permit_grant(task);
 	err = kgmp_chan_recv(&kgmp_task_sync(task)->chans, &task->g, op);
 	task->step.value = op->value;
 	return err == -EINPROGRESS ? kgmp_task_park(task, kgmp_trap_finish_transfer) : err;

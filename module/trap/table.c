@@ -31,6 +31,7 @@ const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT] = {
 	[KGMP_TRAP_WAKE_ONE] = kgmp_trap_wake_one,
 	[KGMP_TRAP_WAKE_ALL] = kgmp_trap_wake_all,
 	[KGMP_TRAP_CHAN_MAKE_SIZED] = kgmp_trap_chan_make_sized,
+	[KGMP_TRAP_CHAN_MAKE_RING] = kgmp_trap_chan_make_ring,
 	[KGMP_TRAP_SEND_VALUE] = kgmp_trap_send_value,
 	[KGMP_TRAP_RECV_VALUE] = kgmp_trap_recv_value,
 	[KGMP_TRAP_TRY_SEND] = kgmp_trap_try_send,

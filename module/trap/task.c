@@ -2,6 +2,7 @@
 /* The traps that concern a task itself, and its children. */
 #include <kgmp/trap_sync.h>
 
+#include "runtime/permit.h"
 #include "trap/task.h"
 
 static s64 panic_for(struct kgmp_task *task, enum kgmp_cause cause)
@@ -186,6 +187,9 @@ s64 kgmp_trap_deadline(struct kgmp_task *task)
 	ktime_t previous = task->g.deadline;
 
 	WRITE_ONCE(task->g.deadline, max_t(s64, task->step.args[0], 0));
+	/* A task that had a deadline has no permit. */
+	if (previous == KTIME_MAX && task->g.deadline != KTIME_MAX)
+		kgmp_permit_revoke(task);
 	return previous;
 }
 

@@ -89,4 +89,20 @@ check "one does if a reader trusts its first look at a drained socket" \
 check "one does if it counts the wake-ups after its read" \
 	breaks netpoll WITHOUT_COUNT_BEFORE_READ unread
 
+check "a channel's ring delivers each value once, in order" holds chan_ring
+check "it does not if the module has no spare word for a stopped sender" \
+	breaks chan_ring WITHOUT_SPARE truth
+check "it does not if the ring is lent while a sender writes" \
+	breaks chan_ring WITHOUT_LOOK_AT_WRITING length
+check "a value is lost if a sender does not look for the module" \
+	breaks chan_ring WITHOUT_LOOK_AT_HELD length
+check "a stale handle reaches the next channel if a task does not look at the owner" \
+	breaks chan_ring WITHOUT_LOOK_AT_OWNER m_chan
+check "a stopped task does if that channel keeps the head" breaks chan_ring WITHOUT_NEW_HEAD m_chan
+
+check "a cancelled task has no permit" holds permit
+check "it has one if a grant looks before it writes" breaks permit WITHOUT_WRITING_FIRST cancelled
+check "it has one if a cancel clears it before it bars the task" \
+	breaks permit WITHOUT_BARRING_FIRST cancelled
+
 finish

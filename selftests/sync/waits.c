@@ -7,6 +7,7 @@ int main(void)
 	struct kgmp_options defaults = {};
 
 	run_cases("chan", defaults);
+	run_cases("ring", defaults);
 	run_cases("select", defaults);
 	run_cases("descriptors", defaults);
 	run_cases("locks", defaults);

@@ -102,8 +102,14 @@ enum kgmp_trap {
 	KGMP_TRAP_COPY = 66,
 	/* (to, byte, size): memset(), likewise. */
 	KGMP_TRAP_FILL = 67,
+	/*
+	 * (capacity, ring, slots, permits): as KGMP_TRAP_CHAN_MAKE, with the buffer in the arena: see
+	 * <kgmp/chan_ring.h>. The ring's state has HELD set. -EINVAL unless @slots is a power of two
+	 * that holds the capacity, which is not 0, and @permits is the same in every call; -EFAULT.
+	 */
+	KGMP_TRAP_CHAN_MAKE_RING = 68,
 
-	KGMP_TRAP_LIMIT = 68,
+	KGMP_TRAP_LIMIT = 69,
 };
 
 /* In the call of KGMP_TRAP_HOST, whose low 32 bits mean nothing to the module. */

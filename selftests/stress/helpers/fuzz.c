@@ -9,6 +9,7 @@
  */
 #include <err.h>
 #include <fcntl.h>
+#include <kgmp/chan_ring.h>
 #include <kgmp/trap_io.h>
 #include <kgmp/trap_sync.h>
 #include <netinet/in.h>
@@ -40,6 +41,7 @@ static int device;
 static __u64 arena;
 static atomic_long ioctls, accepted;
 static long runs[2]; /* of tasks, on the shared scheduler and on private ones */
+static long rounds_with_rings;
 static atomic_bool round_over;
 static struct kgmp_ioc_attach sound_attach;
 
@@ -86,6 +88,25 @@ static __u64 pick_scope(void)
 	return arena + sizeof(struct script) + 1024 + roll(8) * sizeof(struct kgmp_scope_words);
 }
 
+/* The state of one of a few rings, which overlap, and cross into the next page. */
+static __u64 *pick_ring(void)
+{
+	return (__u64 *)((arena + sizeof(struct script) + 8192) & ~4095ULL) - 1 - roll(4);
+}
+
+static __u32 pick_plain_maker(void)
+{
+	return roll(2) ? KGMP_TRAP_CHAN_MAKE : KGMP_TRAP_CHAN_MAKE_RING;
+}
+
+/* Any count and head, with any flags; or just garbage. */
+static __u64 garbled_ring_state(void)
+{
+	return roll(4) ? plausible() << KGMP_CHAN_RING_HEAD_SHIFT | roll(8) * KGMP_CHAN_RING_HELD |
+				 roll(12) :
+			 plausible();
+}
+
 /* For traps whose first checks plausible() would seldom pass. */
 static void aim(struct move *move)
 {
@@ -96,6 +117,12 @@ static void aim(struct move *move)
 		args[0] = 1 + roll(1 << roll(14));
 		args[1] = roll(4);
 		break;
+	case KGMP_TRAP_CHAN_MAKE_RING:
+		args[0] = 1 + roll(4);
+		args[1] = (__u64)pick_ring();
+		args[2] = 1 << (roll(4) ? 2 : roll(16));
+		args[3] = arena + sizeof(struct script); /* the permits lie over all the rest */
+		break;
 	case KGMP_TRAP_SEND_VALUE:
 	case KGMP_TRAP_RECV_VALUE:
 		move->recall = KGMP_TRAP_CHAN_MAKE_SIZED + 1;
@@ -103,7 +130,7 @@ static void aim(struct move *move)
 		break;
 	case KGMP_TRAP_TRY_SEND:
 	case KGMP_TRAP_TRY_RECV:
-		move->recall = KGMP_TRAP_CHAN_MAKE + 1;
+		move->recall = pick_plain_maker() + 1;
 		break;
 	case KGMP_TRAP_SCOPE_SPAWN:
 		args[5] = pick_scope();
@@ -140,7 +167,7 @@ static void write_move(struct move *move)
 	move->context.pc = move->trap + 1;
 	move->recall = 0;
 	if (move->trap > KGMP_TRAP_CHAN_MAKE && move->trap <= KGMP_TRAP_RECV && roll(8))
-		move->recall = KGMP_TRAP_CHAN_MAKE + 1;
+		move->recall = pick_plain_maker() + 1;
 	if (move->trap == KGMP_TRAP_CANCEL && roll(8))
 		move->recall = KGMP_TRAP_SPAWN + 1;
 	if (move->trap == KGMP_TRAP_STACK && roll(16))
@@ -155,6 +182,10 @@ static void write_move(struct move *move)
 	}
 	move->target = roll(8) ? sizeof(struct script) + roll(PLAYGROUND) : roll(UINT32_MAX);
 	move->garbage = plausible();
+	if (!roll(8)) {
+		move->target = (__u64)pick_ring() - arena;
+		move->garbage = garbled_ring_state();
+	}
 }
 
 /* Changes the script, and what the traps' arguments point at, under the running tasks. */
@@ -164,10 +195,11 @@ static void rewrite(struct script *script, int moves)
 	struct kgmp_select_case *cases = (struct kgmp_select_case *)(words + 32);
 
 	for (int i = 0; i < moves; i++) {
-		int maker = roll(2) ? KGMP_TRAP_CHAN_MAKE : KGMP_TRAP_CHAN_MAKE_SIZED;
+		__u32 maker = roll(3) ? pick_plain_maker() : KGMP_TRAP_CHAN_MAKE_SIZED;
 
 		write_move(&script->moves[moves == PUPPET_MOVES ? (__u32)i : roll(PUPPET_MOVES)]);
 		words[roll(32)] = plausible();
+		*pick_ring() = garbled_ring_state();
 		cases[roll(12)] = (struct kgmp_select_case){
 			.op = (1 + roll(4)) | (roll(4) ? 0 : KGMP_SELECT_PLAIN),
 			.fd = roll(12),
@@ -391,6 +423,7 @@ static long play_round(bool is_private)
 	/* The garbage may have landed on the count. */
 	steps = script->steps < 100 * CALLS_PER_ROUND ? (long)script->steps : 0;
 	runs[is_private] += stats.runs;
+	rounds_with_rings += !!(script->results[KGMP_TRAP_CHAN_MAKE_RING + 1] & KGMP_CHAN_HAS_RING);
 	close(sound_attach.prog_fd);
 	close(device);
 	munmap(script, RAW_ARENA_SIZE);
@@ -423,5 +456,6 @@ int main(int argc, char **argv)
 	}
 	printf("%ld shared runs, %ld private runs, %ld host calls on Ms\n", runs[false], runs[true],
 	       careless_host_calls());
+	printf("%ld rounds made rings\n", rounds_with_rings);
 	return 0;
 }

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* Channels and select, which live in the module. */
+/* Channels and select. They live in the module, but a task can reach a channel's ring by itself. */
 #include <kgmp/task.h>
 #include <kgmp/trap.h>
 #include <kgmp/trap_sync.h>
 #include <stddef.h>
+
+#include "ring.h"
+
+#define PAGE 4096UL
+#define TRIES 4
 
 #define SAME_FIELD(name) \
 	(offsetof(struct kgmp_case, name) == offsetof(struct kgmp_select_case, name))
@@ -19,7 +24,11 @@ _Static_assert(KGMP_SEND == (int)KGMP_SELECT_SEND && KGMP_RECV == (int)KGMP_SELE
 
 kgmp_chan kgmp_chan_make(unsigned int capacity)
 {
-	return __kgmp_trap(KGMP_TRAP_CHAN_MAKE, capacity);
+	kgmp_chan c = 0;
+
+	if (capacity && capacity <= KGMP_CHAN_RING_SLOTS_MAX)
+		c = __kgmp_ring_make(capacity);
+	return c ?: __kgmp_trap(KGMP_TRAP_CHAN_MAKE, capacity);
 }
 
 int kgmp_chan_close(kgmp_chan c)
@@ -29,18 +38,70 @@ int kgmp_chan_close(kgmp_chan c)
 
 int kgmp_chan_free(kgmp_chan c)
 {
-	return (int)__kgmp_trap(KGMP_TRAP_CHAN_FREE, c);
+	int err = (int)__kgmp_trap(KGMP_TRAP_CHAN_FREE, c);
+
+	if (!err && c & KGMP_CHAN_HAS_RING)
+		__kgmp_ring_recycle(c);
+	return err;
 }
 
-int kgmp_send(kgmp_chan c, long value)
+/* A sender that was stopped half-way may stay so for long, and the module can go round it. */
+static __attribute__((noinline)) int send_on_ring(kgmp_chan c, long value)
 {
+	int err = RING_RACED;
+
+#pragma nounroll
+	for (int tries = 0; err == RING_RACED && tries < TRIES; tries++)
+		err = ring_send_once(c, value);
+	return err;
+}
+
+static __attribute__((noinline)) int recv_on_ring(kgmp_chan c, long *value)
+{
+	int err = RING_RACED;
+	long received;
+
+#pragma nounroll
+	for (int tries = 0; err == RING_RACED && tries < TRIES; tries++)
+		err = ring_recv_once(c, &received);
+	if (!err && value)
+		*value = received;
+	return err;
+}
+
+/* Inlined with its first try, since a call would cost half as much again. */
+__attribute__((always_inline)) int kgmp_send(kgmp_chan c, long value)
+{
+	if (c & KGMP_CHAN_HAS_RING && ring_has_permit()) {
+		int err = ring_send_once(c, value);
+
+		if (!err || (__builtin_expect(err == RING_RACED, 0) && !send_on_ring(c, value)))
+			return 0;
+	}
 	return (int)__kgmp_trap(KGMP_TRAP_SEND, c, value);
 }
 
-int kgmp_recv(kgmp_chan c, long *value)
+static inline __attribute__((always_inline)) int receive(kgmp_chan c, long *value)
+{
+	if (c & KGMP_CHAN_HAS_RING && ring_has_permit()) {
+		int err = ring_recv_once(c, value);
+		long retried;
+
+		if (!err)
+			return 0;
+		/* Through a local of its own, so that @value can stay in a register. */
+		if (__builtin_expect(err == RING_RACED, 0) && !recv_on_ring(c, &retried)) {
+			*value = retried;
+			return 0;
+		}
+	}
+	return (int)__kgmp_trap_value(value, KGMP_TRAP_RECV, c);
+}
+
+__attribute__((always_inline)) int kgmp_recv(kgmp_chan c, long *value)
 {
 	long received;
-	int err = (int)__kgmp_trap_value(&received, KGMP_TRAP_RECV, c);
+	int err = receive(c, &received);
 
 	if (!err && value)
 		*value = received;
@@ -49,12 +110,26 @@ int kgmp_recv(kgmp_chan c, long *value)
 
 int kgmp_try_send(kgmp_chan c, long value)
 {
-	return (int)__kgmp_trap(KGMP_TRAP_TRY_SEND, c, value);
+	int err = c & KGMP_CHAN_HAS_RING ? send_on_ring(c, value) : RING_ASK_MODULE;
+
+	return err > 0 ? (int)__kgmp_trap(KGMP_TRAP_TRY_SEND, c, value) : err;
+}
+
+/* Only the module knows every good address, but most are those of a local in the caller's page. */
+static bool is_surely_good(const long *address)
+{
+	long local;
+
+	return !address || !(((uintptr_t)address ^ (uintptr_t)&local) & ~(PAGE - sizeof(long)));
 }
 
 int kgmp_try_recv(kgmp_chan c, long *value)
 {
-	return (int)__kgmp_trap(KGMP_TRAP_TRY_RECV, c, value);
+	int err = RING_ASK_MODULE;
+
+	if (c & KGMP_CHAN_HAS_RING && is_surely_good(value))
+		err = recv_on_ring(c, value);
+	return err > 0 ? (int)__kgmp_trap(KGMP_TRAP_TRY_RECV, c, value) : err;
 }
 
 kgmp_chan kgmp_chan_make_sized(size_t size, unsigned int capacity)

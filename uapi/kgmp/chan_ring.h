@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
+/*
+ * A plain channel whose buffer is a ring in the arena, so that a task can send and receive without
+ * a trap. Every trap works on it as on any other channel, and is always right to fall back on.
+ *
+ * A ring is a 64-bit state and, right after it, its slots of 64 bits. The values are the @count
+ * from position @head on, and position n is in slot n % slots.
+ *
+ * To receive:	if @count is not 0 and HELD is clear, read the oldest value. It is the task's if a
+ *		compare-exchange then adds 1 to @head and takes 1 from @count.
+ * To send:	if @count is below the capacity and no flag is set, set WRITING with a
+ *		compare-exchange. Store the value at @head + @count. Then, in one atomic addition,
+ *		clear WRITING and add 1 to @count. If that finds HELD, the value was not sent.
+ *
+ * The module sets HELD for the length of a trap, while tasks wait on the channel, and for good when
+ * it is freed. It never waits for a sender: see module/sync/chan_ring.c.
+ *
+ * A task can stop anywhere in this for any length of time. So the memory of a ring stays a ring of
+ * the same size, though it may serve one channel after another. @head only grows, and by at least
+ * 1 for each new channel, which makes a late compare-exchange fail.
+ */
+#ifndef _UAPI_KGMP_CHAN_RING_H
+#define _UAPI_KGMP_CHAN_RING_H
+
+/* The state, from its lowest bit. */
+#define KGMP_CHAN_RING_COUNT 0x7fffULL
+#define KGMP_CHAN_RING_HELD (1ULL << 15)
+#define KGMP_CHAN_RING_CLOSED (1ULL << 16)
+#define KGMP_CHAN_RING_WRITING (1ULL << 17)
+#define KGMP_CHAN_RING_HEAD_SHIFT 18
+
+#define KGMP_CHAN_RING_SLOTS_MAX (1U << 14)
+
+/* In the handle of a channel with a ring, and no other. The bits below number the live channels. */
+#define KGMP_CHAN_HAS_RING (1 << 24)
+
+/*
+ * An interrupted task must not send or receive, and only the module knows which tasks are. So a
+ * runtime has an array of this many 64-bit permits, which starts as zero. While the one at a task's
+ * id % KGMP_CHAN_PERMITS holds that id, the task is not cancelled and has no deadline. Such a task
+ * gets its permit from KGMP_TRAP_SEND or KGMP_TRAP_RECV on a channel that has a ring.
+ */
+#define KGMP_CHAN_PERMITS 1024
+
+#endif

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: MIT */
+/* Sending and receiving without a trap, as <kgmp/chan_ring.h> lays down. */
+#ifndef KGMP_SYNC_RING_H
+#define KGMP_SYNC_RING_H
+
+#include <kgmp/chan_ring.h>
+
+#include "word.h"
+
+/* What a send or a receive gives, beside 0 and -EAGAIN. It has then done nothing. */
+enum {
+	RING_ASK_MODULE = 1,
+	RING_RACED, /* with another task */
+};
+
+#define RING_FLAGS (KGMP_CHAN_RING_HELD | KGMP_CHAN_RING_CLOSED | KGMP_CHAN_RING_WRITING)
+
+/*
+ * The ring may pass to another channel at any moment. So @chan is read after @state and
+ * @capacity: if it is still the caller's, they were too.
+ */
+struct ring {
+	kgmp_chan chan; /* 0 while it has none */
+	struct ring *next; /* in its bucket, or among the spares */
+	uint32_t capacity;
+	uint32_t mask;
+	uint64_t state;
+	long slots[];
+};
+
+/* By handle. Only the newest ring of a bucket is looked for, and the other channels trap. */
+#define RING_BUCKETS 4096
+extern struct ring *__kgmp_ring_buckets[RING_BUCKETS];
+extern long __kgmp_ring_permits[KGMP_CHAN_PERMITS];
+
+/* As kgmp_chan_make(), but it gives 0 if the channel has to do without a ring. */
+kgmp_chan __kgmp_ring_make(unsigned int capacity);
+/* For a channel that the caller has freed. */
+void __kgmp_ring_recycle(kgmp_chan c);
+
+static inline struct ring **ring_bucket(kgmp_chan c)
+{
+	return &__kgmp_ring_buckets[(unsigned long)c % RING_BUCKETS];
+}
+
+/* It may be NULL, or another channel's. */
+static inline struct ring *ring_of(kgmp_chan c)
+{
+	return load(ring_bucket(c));
+}
+
+/* Whether the calling task is sure not to be interrupted. */
+static inline bool ring_has_permit(void)
+{
+	unsigned long self = __kgmp_self();
+
+	return load(&__kgmp_ring_permits[self % KGMP_CHAN_PERMITS]) == (long)self;
+}
+
+static inline __attribute__((always_inline)) int ring_send_once(kgmp_chan c, long value)
+{
+	struct ring *ring = ring_of(c);
+	uint32_t capacity, tail;
+	uint64_t state;
+
+	if (!ring)
+		return RING_ASK_MODULE;
+	state = load(&ring->state);
+	capacity = load(&ring->capacity);
+	if (load(&ring->chan) != c)
+		return RING_ASK_MODULE;
+	/* The flags lie above any capacity, and above the mask. */
+	if (__builtin_expect((state & (RING_FLAGS | KGMP_CHAN_RING_COUNT)) >= capacity, 0)) {
+		if (state & (KGMP_CHAN_RING_HELD | KGMP_CHAN_RING_CLOSED))
+			return RING_ASK_MODULE;
+		return state & KGMP_CHAN_RING_WRITING ? RING_RACED : -EAGAIN;
+	}
+	tail = (state >> KGMP_CHAN_RING_HEAD_SHIFT) + state;
+	if (__builtin_expect(!replace(&ring->state, &state, state | KGMP_CHAN_RING_WRITING), 0))
+		return RING_RACED;
+	ring->slots[tail & ring->mask] = value;
+	state = fetch_add(&ring->state, 1 - KGMP_CHAN_RING_WRITING);
+	return state & KGMP_CHAN_RING_HELD ? RING_ASK_MODULE : 0;
+}
+
+/* It may write to @value even if it fails. */
+static inline __attribute__((always_inline)) int ring_recv_once(kgmp_chan c, long *value)
+{
+	struct ring *ring = ring_of(c);
+	uint64_t state, next;
+
+	if (!ring)
+		return RING_ASK_MODULE;
+	state = load(&ring->state);
+	if (load(&ring->chan) != c)
+		return RING_ASK_MODULE;
+	/* HELD is the sign of the count. */
+	if (__builtin_expect((int16_t)state <= 0, 0))
+		return state & (KGMP_CHAN_RING_HELD | KGMP_CHAN_RING_CLOSED) ? RING_ASK_MODULE :
+									       -EAGAIN;
+	*value = load(&ring->slots[state >> KGMP_CHAN_RING_HEAD_SHIFT & ring->mask]);
+	next = state + (1 << KGMP_CHAN_RING_HEAD_SHIFT) - 1;
+	return __builtin_expect(replace(&ring->state, &state, next), 1) ? 0 : RING_RACED;
+}
+
+#endif
