@@ -46,18 +46,31 @@ void kgmp_task_free(struct kgmp_task *task)
 	kmem_cache_free(task_cache, task);
 }
 
+static __always_inline void hand_back(struct kgmp_p *p, struct kgmp_task *task)
+{
+	if (likely(task->origin == KGMP_ORIGIN_SPAWN))
+		kgmp_gpool_put(p, &task->g);
+	else if (task->origin == KGMP_ORIGIN_JOB)
+		kgmp_job_finish(task);
+	else
+		kgmp_call_finish(task);
+}
+
+/* Apart, so that recycle() has no registers to save. */
+static noinline void trim_and_hand_back(struct kgmp_p *p, struct kgmp_task *task)
+{
+	kgmp_stack_trim(task, p, 0);
+	hand_back(p, task);
+}
+
 static void recycle(struct kgmp_p *p, struct kgmp_g *g)
 {
 	struct kgmp_task *task = kgmp_task_of(g);
 
 	if (unlikely(task->segments))
-		kgmp_stack_trim(task, p, 0);
-	if (likely(task->origin == KGMP_ORIGIN_SPAWN))
-		kgmp_gpool_put(p, g);
-	else if (task->origin == KGMP_ORIGIN_JOB)
-		kgmp_job_finish(task);
+		trim_and_hand_back(p, task);
 	else
-		kgmp_call_finish(task);
+		hand_back(p, task);
 }
 
 static u32 function_of(const struct kgmp_g *g)

@@ -19,6 +19,7 @@ void kgmp_ready(struct kgmp_g *self, struct kgmp_g *g)
 {
 	ready(self ? self->m->p : NULL, self, g);
 }
+EXPORT_SYMBOL_IF_KUNIT(kgmp_ready);
 
 /* The same for an M that runs no G. @p is its own P, or NULL. */
 void kgmp_ready_on(struct kgmp_p *p, struct kgmp_g *g)

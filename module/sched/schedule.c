@@ -243,27 +243,10 @@ static __always_inline enum kgmp_next run(struct kgmp_m *m, struct kgmp_g *g)
 	}
 }
 
-static __always_inline void execute(struct kgmp_m *m, struct kgmp_p *p, struct kgmp_g *g)
+/* Does what @next asks for. @p is the M's, or NULL. */
+static __always_inline void put_away(struct kgmp_m *m, struct kgmp_p *p, struct kgmp_g *g,
+				     enum kgmp_next next)
 {
-	enum kgmp_next next;
-
-	if (unlikely(READ_ONCE(g->group->held_back)) && kgmp_hold_back(g))
-		return;
-	if (g->timer_armed)
-		kgmp_timer_remove(g);
-	/* Pairs with the release in grant_turns(), after which it leaves @g alone. */
-	if (unlikely(smp_load_acquire(&g->turn_state)))
-		kgmp_turn_settle(g);
-	WRITE_ONCE(g->m, m);
-	WRITE_ONCE(g->proc, p->id);
-	kgmp_group_on(g->group, p)->counts.runs++;
-	kgmp_note(run, p, g);
-
-	next = run(m, g);
-
-	/* A blocking call may have left the M with another P, or none. */
-	p = m->p;
-	WRITE_ONCE(g->m, NULL);
 	switch (next) {
 	case KGMP_PARK:
 		kgmp_note(park, p, g);
@@ -291,6 +274,39 @@ static __always_inline void execute(struct kgmp_m *m, struct kgmp_p *p, struct k
 		requeue(p, g, KGMP_AGAIN);
 		break;
 	}
+}
+
+/* Apart, so that the common case asks only once whether it has a P. */
+static noinline void put_away_without_p(struct kgmp_m *m, struct kgmp_g *g, enum kgmp_next next)
+{
+	put_away(m, NULL, g, next);
+}
+
+static __always_inline void execute(struct kgmp_m *m, struct kgmp_p *p, struct kgmp_g *g)
+{
+	enum kgmp_next next;
+
+	if (unlikely(READ_ONCE(g->group->held_back)) && kgmp_hold_back(g))
+		return;
+	if (g->timer_armed)
+		kgmp_timer_remove(g);
+	/* Pairs with the release in grant_turns(), after which it leaves @g alone. */
+	if (unlikely(smp_load_acquire(&g->turn_state)))
+		kgmp_turn_settle(g);
+	WRITE_ONCE(g->m, m);
+	WRITE_ONCE(g->proc, p->id);
+	kgmp_group_on(g->group, p)->counts.runs++;
+	kgmp_note(run, p, g);
+
+	next = run(m, g);
+
+	/* A blocking call may have left the M with another P, or none. */
+	p = m->p;
+	WRITE_ONCE(g->m, NULL);
+	if (likely(p))
+		put_away(m, p, g, next);
+	else
+		put_away_without_p(m, g, next);
 }
 
 /* For all but the scheduler's own loop, which has it inline. */

@@ -1,129 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Sending, receiving and closing.
- *
- * Whoever comes second does the work for both: it claims the waiting G, moves the value and readies
- * the G, which wakes with its op complete and need not lock the channel again. A queue can also
- * hold dead ops, whose G has been claimed for something else and has yet to take them out. They
- * are dropped as they reach the front.
- *
- * A channel with a ring works in the same way while the module holds the ring. The tasks have it
- * only while both queues are empty, so they pass no waiter and need wake none.
- */
+/* Making and closing channels, and the transfers that chan_transfer.h leaves out of line. */
 #include <kgmp/trap_sync.h>
 #include <kunit/visibility.h>
 #include <linux/slab.h>
 
-#include "sync/chan.h"
-#include "sync/chan_ring.h"
+#include "sync/chan_transfer.h"
 
 /* Waiters that a close wakes before it lets go of the lock and the CPU. */
 #define CLOSE_BATCH 64
-
-/* Where a channel keeps its values. */
-enum buffer {
-	IN_VALUES,
-	IN_RING,
-	IN_STORE,
-};
-
-/* As kgmp_chan_lock(), and holds the ring if there is one. @ringed says what @handle does. */
-static __always_inline struct kgmp_chan *lock_and_hold(struct kgmp_chan_table *table, s64 handle,
-						       bool ringed)
-{
-	struct kgmp_chan *chan = kgmp_chan_lock(table, handle);
-
-	if (ringed && chan)
-		kgmp_chan_ring_hold(chan);
-	return chan;
-}
-
-static __always_inline void lend_and_unlock(struct kgmp_chan *chan, bool ringed)
-{
-	if (ringed && hlist_empty(&chan->senders.head) && hlist_empty(&chan->receivers.head))
-		kgmp_chan_ring_lend(chan);
-	kgmp_chan_unlock(chan);
-}
-
-static struct kgmp_chan_op *op_of(struct hlist_node *link)
-{
-	return hlist_entry_safe(link, struct kgmp_chan_op, link);
-}
-
-/* Claims the G of the oldest live op in @queue. The caller readies it. */
-static __always_inline struct kgmp_chan_op *claim_oldest(struct kgmp_fifo *queue, int status)
-{
-	struct kgmp_chan_op *op;
-
-	while ((op = op_of(queue->head.first))) {
-		kgmp_fifo_remove(queue, &op->link);
-		if (likely(kgmp_claim(op->g, op->ticket))) {
-			op->status = status;
-			return op;
-		}
-	}
-	return NULL;
-}
-
-static __always_inline void buffer_push(struct kgmp_chan *chan, u64 value, bool ringed)
-{
-	u32 i;
-
-	if (ringed) {
-		kgmp_chan_ring_push(chan, value);
-		return;
-	}
-	i = chan->oldest + chan->count++;
-	chan->values[i < chan->capacity ? i : i - chan->capacity] = value;
-}
-
-static __always_inline u64 buffer_pop(struct kgmp_chan *chan, bool ringed)
-{
-	u64 value;
-
-	if (ringed)
-		return kgmp_chan_ring_pop(chan);
-	value = chan->values[chan->oldest];
-	if (++chan->oldest == chan->capacity)
-		chan->oldest = 0;
-	chan->count--;
-	return value;
-}
-
-static __always_inline int try_send(struct kgmp_chan *chan, u64 value, struct kgmp_chan_op **peer,
-				    bool ringed)
-{
-	if (unlikely(chan->closed || chan->sized))
-		return chan->sized ? -EINVAL : -EPIPE;
-	*peer = claim_oldest(&chan->receivers, 0);
-	if (*peer)
-		(*peer)->value = value;
-	else if (chan->count < chan->capacity)
-		buffer_push(chan, value, ringed);
-	else
-		return -EAGAIN;
-	return 0;
-}
-
-static __always_inline int try_recv(struct kgmp_chan *chan, u64 *value, struct kgmp_chan_op **peer,
-				    bool ringed)
-{
-	/* Senders that a close has yet to wake have failed already. */
-	if (likely(!chan->closed && !chan->sized))
-		*peer = claim_oldest(&chan->senders, 0);
-	else if (chan->sized)
-		return -EINVAL;
-	if (chan->count) {
-		*value = buffer_pop(chan, ringed);
-		if (*peer)
-			buffer_push(chan, (*peer)->value, ringed);
-	} else if (*peer) {
-		*value = (*peer)->value;
-	} else {
-		return chan->closed ? -EPIPE : -EAGAIN;
-	}
-	return 0;
-}
 
 static void store_push(struct kgmp_chan *chan, struct kgmp_g *self, u64 address)
 {
@@ -143,15 +27,15 @@ static void store_pop(struct kgmp_chan *chan, struct kgmp_g *self, u64 address)
 }
 
 /* An op is queued only after this has passed its address, so a peer's copy cannot fail. */
-static int try_copy(struct kgmp_chan *chan, struct kgmp_g *self, u64 address, bool send,
-		    struct kgmp_chan_op **peer)
+int kgmp_chan_try_copy(struct kgmp_chan *chan, struct kgmp_g *self, u64 address, bool send,
+		       struct kgmp_chan_op **peer)
 {
 	if (!chan->sized)
 		return -EINVAL;
 	if (!chan->store->memory->holds(self, address, chan->store->size))
 		return -EFAULT;
 	if (!chan->closed)
-		*peer = claim_oldest(send ? &chan->receivers : &chan->senders, 0);
+		*peer = kgmp_chan_claim_oldest(send ? &chan->receivers : &chan->senders, 0);
 	else if (send || !chan->count)
 		return -EPIPE;
 	if (!*peer && chan->count == (send ? chan->capacity : 0))
@@ -164,81 +48,18 @@ static int try_copy(struct kgmp_chan *chan, struct kgmp_g *self, u64 address, bo
 	return 0;
 }
 
-static __always_inline struct kgmp_fifo *queue_for(struct kgmp_chan *chan, bool send)
+int kgmp_chan_transfer_ringed(struct kgmp_chan_table *table, struct kgmp_g *self,
+			      struct kgmp_chan_op *op, bool send, bool wait)
 {
-	return send ? &chan->senders : &chan->receivers;
+	return kgmp_chan_transfer(table, self, op, send, wait, KGMP_IN_RING);
 }
-
-static __always_inline void enqueue(struct kgmp_chan *chan, struct kgmp_g *self,
-				    struct kgmp_chan_op *op, bool send, int ticket)
-{
-	op->g = self;
-	op->chan = chan;
-	op->ticket = ticket;
-	op->send = send;
-	kgmp_fifo_push(queue_for(chan, send), &op->link);
-}
-
-/* Inlined with all its parts, so that each caller keeps only its own branches. */
-static __always_inline int transfer(struct kgmp_chan_table *table, struct kgmp_g *self,
-				    struct kgmp_chan_op *op, bool send, bool wait,
-				    enum buffer buffer)
-{
-	bool ringed = buffer == IN_RING;
-	struct kgmp_chan *chan = lock_and_hold(table, op->handle, ringed);
-	struct kgmp_chan_op *peer = NULL;
-	int err;
-
-	if (unlikely(!chan))
-		return -EBADF;
-	if (buffer == IN_STORE)
-		err = try_copy(chan, self, op->value, send, &peer);
-	else if (send)
-		err = try_send(chan, op->value, &peer, ringed);
-	else
-		err = try_recv(chan, &op->value, &peer, ringed);
-	if (err == -EAGAIN && wait) {
-		kgmp_wait_open(self, send ? KGMP_WAIT_SEND : KGMP_WAIT_RECV, KTIME_MAX);
-		enqueue(chan, self, op, send, 0);
-		err = -EINPROGRESS;
-	}
-	lend_and_unlock(chan, ringed);
-	if (peer)
-		kgmp_ready(self, peer->g);
-	return err;
-}
-
-static noinline int transfer_ringed(struct kgmp_chan_table *table, struct kgmp_g *self,
-				    struct kgmp_chan_op *op, bool send, bool wait)
-{
-	return transfer(table, self, op, send, wait, IN_RING);
-}
-
-static __always_inline int transfer_plain(struct kgmp_chan_table *table, struct kgmp_g *self,
-					  struct kgmp_chan_op *op, bool send, bool wait)
-{
-	if (unlikely(kgmp_chan_has_ring(op->handle)))
-		return transfer_ringed(table, self, op, send, wait);
-	return transfer(table, self, op, send, wait, IN_VALUES);
-}
-
-int kgmp_chan_send(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
-{
-	return kgmp_g_interrupted(self) ?: transfer_plain(table, self, op, true, true);
-}
-EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_send);
-
-int kgmp_chan_recv(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
-{
-	return kgmp_g_interrupted(self) ?: transfer_plain(table, self, op, false, true);
-}
-EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_recv);
+EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_transfer_ringed);
 
 static noinline int transfer_sized(struct kgmp_chan_table *table, struct kgmp_g *self,
 				   struct kgmp_chan_op *op, bool wait)
 {
 	op->kind = KGMP_CHAN_SIZED;
-	return transfer(table, self, op, op->send, wait, IN_STORE);
+	return kgmp_chan_transfer(table, self, op, op->send, wait, KGMP_IN_STORE);
 }
 
 int kgmp_chan_copy(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
@@ -249,7 +70,7 @@ int kgmp_chan_copy(struct kgmp_chan_table *table, struct kgmp_g *self, struct kg
 /* Does @op now, or gives -EAGAIN. */
 int kgmp_chan_try(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op)
 {
-	int err = transfer_plain(table, self, op, op->send, false);
+	int err = kgmp_chan_transfer_plain(table, self, op, op->send, false);
 
 	if (unlikely(err == -EINVAL) && op->kind != KGMP_CHAN_PLAIN)
 		return transfer_sized(table, self, op, false);
@@ -263,7 +84,7 @@ static bool may_be_ready(struct kgmp_chan *chan, struct kgmp_g *self, bool send)
 
 	if (chan->closed || (send ? chan->count < chan->capacity : chan->count))
 		return true;
-	hlist_for_each_entry(peer, &queue_for(chan, !send)->head, link) {
+	hlist_for_each_entry(peer, &kgmp_chan_queue(chan, !send)->head, link) {
 		if (peer->g != self)
 			return true;
 	}
@@ -272,7 +93,7 @@ static bool may_be_ready(struct kgmp_chan *chan, struct kgmp_g *self, bool send)
 
 static bool is_last_in(struct kgmp_fifo *queue, struct kgmp_g *self)
 {
-	struct kgmp_chan_op *last = op_of(kgmp_fifo_last(queue));
+	struct kgmp_chan_op *last = kgmp_chan_op_of(kgmp_fifo_last(queue));
 
 	return last && last->g == self;
 }
@@ -285,7 +106,7 @@ bool kgmp_chan_watch(struct kgmp_chan_table *table, struct kgmp_g *self, struct 
 		     int ticket)
 {
 	bool ringed = kgmp_chan_has_ring(op->handle);
-	struct kgmp_chan *chan = lock_and_hold(table, op->handle, ringed);
+	struct kgmp_chan *chan = kgmp_chan_lock_and_hold(table, op->handle, ringed);
 	bool ready;
 
 	if (!chan)
@@ -293,9 +114,9 @@ bool kgmp_chan_watch(struct kgmp_chan_table *table, struct kgmp_g *self, struct 
 	op->chan = NULL;
 	ready = may_be_ready(chan, self, op->send);
 	/* An op right behind its twin could never happen, and would lengthen the search above. */
-	if (!ready && !is_last_in(queue_for(chan, op->send), self))
-		enqueue(chan, self, op, op->send, ticket);
-	lend_and_unlock(chan, ringed);
+	if (!ready && !is_last_in(kgmp_chan_queue(chan, op->send), self))
+		kgmp_chan_enqueue(chan, self, op, op->send, ticket);
+	kgmp_chan_lend_and_unlock(chan, ringed);
 	return !ready;
 }
 
@@ -306,13 +127,14 @@ void kgmp_chan_unwatch(struct kgmp_chan_op *op)
 		return;
 	spin_lock(&op->chan->lock);
 	if (!hlist_unhashed(&op->link))
-		kgmp_fifo_remove(queue_for(op->chan, op->send), &op->link);
+		kgmp_fifo_remove(kgmp_chan_queue(op->chan, op->send), &op->link);
 	spin_unlock(&op->chan->lock);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_unwatch);
 
 /* The channel takes over @memory, which is of the kind that @buffer says. */
-static s64 make(struct kgmp_chan_table *table, u32 capacity, enum buffer buffer, void *memory)
+static s64 make(struct kgmp_chan_table *table, u32 capacity, enum kgmp_chan_buffer buffer,
+		void *memory)
 {
 	struct kgmp_chan *chan = kgmp_chan_slot_get(table);
 	s64 handle;
@@ -322,15 +144,15 @@ static s64 make(struct kgmp_chan_table *table, u32 capacity, enum buffer buffer,
 		return PTR_ERR(chan);
 	}
 	spin_lock(&chan->lock);
-	handle = kgmp_chan_next_handle(chan) | (buffer == IN_RING ? KGMP_CHAN_HAS_RING : 0);
+	handle = kgmp_chan_next_handle(chan) | (buffer == KGMP_IN_RING ? KGMP_CHAN_HAS_RING : 0);
 	chan->handle = handle;
 	chan->capacity = capacity;
 	chan->closed = false;
-	chan->sized = buffer == IN_STORE;
+	chan->sized = buffer == KGMP_IN_STORE;
 	chan->values = memory;
 	chan->oldest = 0;
 	chan->count = 0;
-	lend_and_unlock(chan, buffer == IN_RING);
+	kgmp_chan_lend_and_unlock(chan, buffer == KGMP_IN_RING);
 	return handle;
 }
 
@@ -346,7 +168,7 @@ s64 kgmp_chan_make_sized(struct kgmp_chan_table *table, u64 capacity, u64 size,
 	if (!store)
 		return -ENOMEM;
 	*store = (struct kgmp_chan_store){ .memory = memory, .size = size };
-	return make(table, capacity, IN_STORE, store);
+	return make(table, capacity, KGMP_IN_STORE, store);
 }
 
 s64 kgmp_chan_make_ring(struct kgmp_chan_table *table, struct kgmp_g *self, u64 capacity,
@@ -358,7 +180,7 @@ s64 kgmp_chan_make_ring(struct kgmp_chan_table *table, struct kgmp_g *self, u64 
 	    slots > KGMP_CHAN_RING_SLOTS_MAX || !is_power_of_2(slots))
 		return -EINVAL;
 	ring = kgmp_chan_ring_create(self, address, slots, memory);
-	return IS_ERR(ring) ? PTR_ERR(ring) : make(table, capacity, IN_RING, ring);
+	return IS_ERR(ring) ? PTR_ERR(ring) : make(table, capacity, KGMP_IN_RING, ring);
 }
 
 s64 kgmp_chan_make(struct kgmp_chan_table *table, u64 capacity)
@@ -368,7 +190,7 @@ s64 kgmp_chan_make(struct kgmp_chan_table *table, u64 capacity)
 	if (capacity > table->max_capacity)
 		return -EINVAL;
 	values = capacity ? kvmalloc_array(capacity, sizeof(*values), KGMP_GFP) : NULL;
-	return capacity && !values ? -ENOMEM : make(table, capacity, IN_VALUES, values);
+	return capacity && !values ? -ENOMEM : make(table, capacity, KGMP_IN_VALUES, values);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_make);
 
@@ -376,8 +198,8 @@ EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_make);
 static bool fail_some_waiters(struct kgmp_chan *chan, struct kgmp_g *self)
 {
 	for (int i = 0; i < CLOSE_BATCH; i++) {
-		struct kgmp_chan_op *op = claim_oldest(&chan->receivers, -EPIPE) ?:
-						  claim_oldest(&chan->senders, -EPIPE);
+		struct kgmp_chan_op *op = kgmp_chan_claim_oldest(&chan->receivers, -EPIPE) ?:
+						  kgmp_chan_claim_oldest(&chan->senders, -EPIPE);
 
 		if (!op)
 			return true;
@@ -399,14 +221,14 @@ static struct kgmp_chan *close_locked(struct kgmp_chan_table *table, struct kgmp
 	while (chan && !fail_some_waiters(chan, self)) {
 		kgmp_chan_unlock(chan);
 		cond_resched();
-		chan = lock_and_hold(table, handle, kgmp_chan_has_ring(handle));
+		chan = kgmp_chan_lock_and_hold(table, handle, kgmp_chan_has_ring(handle));
 	}
 	return chan;
 }
 
 int kgmp_chan_close(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handle)
 {
-	struct kgmp_chan *chan = lock_and_hold(table, handle, kgmp_chan_has_ring(handle));
+	struct kgmp_chan *chan = kgmp_chan_lock_and_hold(table, handle, kgmp_chan_has_ring(handle));
 	int err = 0;
 
 	if (!chan)
@@ -416,14 +238,14 @@ int kgmp_chan_close(struct kgmp_chan_table *table, struct kgmp_g *self, s64 hand
 	else
 		chan = close_locked(table, self, chan);
 	if (chan)
-		lend_and_unlock(chan, kgmp_chan_has_ring(handle));
+		kgmp_chan_lend_and_unlock(chan, kgmp_chan_has_ring(handle));
 	return err;
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_close);
 
 int kgmp_chan_free(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handle)
 {
-	struct kgmp_chan *chan = lock_and_hold(table, handle, kgmp_chan_has_ring(handle));
+	struct kgmp_chan *chan = kgmp_chan_lock_and_hold(table, handle, kgmp_chan_has_ring(handle));
 	u64 *values;
 
 	if (chan)

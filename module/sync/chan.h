@@ -44,13 +44,7 @@ s64 kgmp_chan_make_ring(struct kgmp_chan_table *table, struct kgmp_g *self, u64 
 int kgmp_chan_close(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handle);
 int kgmp_chan_free(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handle);
 
-/*
- * These give 0, -EPIPE, -EBADF, -EINVAL on the wrong kind of channel, or an interruption. Or
- * -EINPROGRESS: the wait is open, so the G parks and then has its result from kgmp_chan_finish().
- */
-int kgmp_chan_send(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op);
-int kgmp_chan_recv(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op);
-/* Sends or receives, as @op says, on a sized channel. It may also give -EFAULT. */
+/* As kgmp_chan_send() or kgmp_chan_recv(), as @op says, on a sized channel. Also -EFAULT. */
 int kgmp_chan_copy(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op);
 
 /* The parts of that, for a G that waits for several ops. */

@@ -6,6 +6,7 @@
 #include <kunit/test.h>
 
 #include "sched/shared.h"
+#include "sync/chan_transfer.h"
 #include "sync/sync.h"
 
 #define ACTORS 6

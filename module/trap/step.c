@@ -72,7 +72,10 @@ static __always_inline enum kgmp_next run_task(struct kgmp_m *m, struct kgmp_tas
 
 	if (resume) {
 		task->resume = NULL;
-		task->step.result = resume(task);
+		if (resume == kgmp_trap_finish_transfer)
+			task->step.result = kgmp_finish_transfer(task);
+		else
+			task->step.result = resume(task);
 		trace_kgmp_trap_return(task);
 	}
 	for (;;) {

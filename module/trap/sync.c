@@ -74,10 +74,7 @@ s64 kgmp_trap_chan_free(struct kgmp_task *task)
 
 s64 kgmp_trap_finish_transfer(struct kgmp_task *task)
 {
-	struct kgmp_chan_op *op = kgmp_task_wait(task, struct kgmp_chan_op);
-
-	task->step.value = op->value;
-	return kgmp_chan_finish(&task->g, op);
+	return kgmp_finish_transfer(task);
 }
 
 static struct kgmp_chan_op *start_op(struct kgmp_task *task, bool send, u64 value)
@@ -136,9 +133,8 @@ static s64 finish_word_wait(struct kgmp_task *task)
 }
 
 /* Spares most waits a lock that all Ps share. A task's memory stays a task's under RCU. */
-static bool holder_seems_busy(struct kgmp_runtime *rt, u64 lock)
+static bool holder_seems_busy(struct kgmp_runtime *rt, const u32 *word)
 {
-	const u32 *word = kgmp_arena_word(&rt->arena, lock, sizeof(*word));
 	void **slot = word ? kgmp_slot(&rt->group.ids.gs, READ_ONCE(*word) & KGMP_ID_INDEX_MAX) :
 			     NULL;
 	const struct kgmp_g *g;
@@ -150,11 +146,14 @@ static bool holder_seems_busy(struct kgmp_runtime *rt, u64 lock)
 	return g && !xa_is_value(g) && kgmp_g_is_busy(g);
 }
 
-static void hasten_holder(struct kgmp_runtime *rt, u64 lock)
+/* The lock word is most often the one that @wait is for, and then needs no second lookup. */
+static void hasten_holder(struct kgmp_runtime *rt, u64 lock, const struct kgmp_word_wait *wait)
 {
+	const u32 *word = lock == wait->key ? wait->word :
+					      kgmp_arena_word(&rt->arena, lock, sizeof(*word));
 	s64 holder;
 
-	if (likely(!holder_seems_busy(rt, lock)))
+	if (likely(!holder_seems_busy(rt, word)))
 		return;
 	scoped_guard(spinlock, &rt->group.ids.lock)
 		holder = kgmp_lock_holder(rt, lock);
@@ -186,7 +185,7 @@ s64 kgmp_trap_wait(struct kgmp_task *task)
 	if (err != -EINPROGRESS)
 		return err;
 	if (flags & KGMP_WAIT_FOR_LOCK)
-		hasten_holder(kgmp_task_runtime(task), task->step.args[5]);
+		hasten_holder(kgmp_task_runtime(task), task->step.args[5], &wait);
 	return kgmp_task_park(task, finish_word_wait);
 }
 

@@ -7,6 +7,7 @@
 
 #include "runtime/permit.h"
 #include "runtime/task.h"
+#include "sync/chan_transfer.h"
 
 s64 kgmp_trap_chan_make(struct kgmp_task *task);
 s64 kgmp_trap_chan_make_sized(struct kgmp_task *task);
@@ -28,7 +29,15 @@ static inline struct kgmp_sync *kgmp_task_sync(const struct kgmp_task *task)
 	return &kgmp_task_runtime(task)->sync;
 }
 
-/* These two are the commonest traps, so they are inline. */
+/* The commonest traps are inline, and so is kgmp_trap_finish_transfer(), which resumes them. */
+static __always_inline s64 kgmp_finish_transfer(struct kgmp_task *task)
+{
+	struct kgmp_chan_op *op = kgmp_task_wait(task, struct kgmp_chan_op);
+
+	task->step.value = op->value;
+	return kgmp_chan_finish(&task->g, op);
+}
+
 static __always_inline s64 kgmp_trap_send(struct kgmp_task *task)
 {
 	struct kgmp_chan_op *op = kgmp_task_wait(task, struct kgmp_chan_op);
