@@ -28,17 +28,21 @@ static __always_inline struct kgmp_g *kgmp_gpool_take(struct kgmp_group *group, 
 	return container_of(node, struct kgmp_g, link);
 }
 
-static __always_inline struct kgmp_g *kgmp_gpool_get(struct kgmp_group *group, struct kgmp_p *p)
+/* From the P's own pool, or NULL. That does not count as a miss. */
+static __always_inline struct kgmp_g *kgmp_gpool_get_local(struct kgmp_group *group,
+							   struct kgmp_p *p)
 {
-	struct kgmp_group_local *local;
+	struct kgmp_group_local *local = likely(p) ? kgmp_group_on(group, p) : NULL;
 
-	if (unlikely(!p))
-		return kgmp_gpool_get_shared(group, NULL);
-	local = kgmp_group_on(group, p);
-	if (unlikely(!local->pool.first))
-		return kgmp_gpool_get_shared(group, p);
+	if (unlikely(!p || !local->pool.first))
+		return NULL;
 	local->pool_length--;
 	return kgmp_gpool_take(group, p, &local->pool);
+}
+
+static __always_inline struct kgmp_g *kgmp_gpool_get(struct kgmp_group *group, struct kgmp_p *p)
+{
+	return kgmp_gpool_get_local(group, p) ?: kgmp_gpool_get_shared(group, p);
 }
 
 static __always_inline void kgmp_gpool_put(struct kgmp_p *p, struct kgmp_g *g)

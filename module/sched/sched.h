@@ -267,7 +267,9 @@ static inline bool kgmp_p_has_woken(const struct kgmp_p *p)
 /* Whether a waker or a timer has left something for the P's owner. */
 static inline bool kgmp_p_has_mail(const struct kgmp_p *p)
 {
-	return kgmp_p_has_woken(p) || READ_ONCE(p->timers_due);
+	/* One branch for the three, since it is asked before every G. */
+	return (unsigned long)READ_ONCE(p->inbox.first) | kgmp_peek(p->backlog.length) |
+	       READ_ONCE(p->timers_due);
 }
 
 static inline bool kgmp_p_has_ready(const struct kgmp_p *p)

@@ -175,6 +175,14 @@ static noinline struct kgmp_g *find_ranked(struct kgmp_p *p)
 	return g;
 }
 
+static noinline void take_in_mail(struct kgmp_p *p)
+{
+	bool had_work = kgmp_p_has_runnable(p);
+
+	if (collect_mail(p) + had_work > 1)
+		kgmp_wake_spinner(p->sched);
+}
+
 /* NULL does not mean that the P has no G left: it may have busy ones, or have just got some. */
 static struct kgmp_g *find_ready(struct kgmp_m *m, struct kgmp_p *p)
 {
@@ -184,12 +192,8 @@ static struct kgmp_g *find_ready(struct kgmp_m *m, struct kgmp_p *p)
 		pass_work_on(p);
 		return NULL;
 	}
-	if (unlikely(kgmp_p_has_mail(p))) {
-		bool had_work = kgmp_p_has_runnable(p);
-
-		if (collect_mail(p) + had_work > 1)
-			kgmp_wake_spinner(p->sched);
-	}
+	if (unlikely(kgmp_p_has_mail(p)))
+		take_in_mail(p);
 	g = unlikely(!p->until_global || p->share_due) ? find_overdue(p) : NULL;
 	if (g) {
 		begin_slice(p, true);

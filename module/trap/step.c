@@ -47,11 +47,11 @@ static __always_inline void serve(struct kgmp_task *task, u32 trap)
 	trace_kgmp_trap_return(task);
 }
 
-static enum kgmp_next park(struct kgmp_task *task)
+static enum kgmp_next park(struct kgmp_task *task, struct kgmp_runtime *rt)
 {
 	if (unlikely(task->segments))
 		kgmp_stack_trim(task, kgmp_step_p(&task->g), task->step.sp);
-	kgmp_deadlock_watch(&kgmp_task_runtime(task)->deadlock);
+	kgmp_deadlock_watch(&rt->deadlock);
 	return KGMP_PARK;
 }
 
@@ -82,7 +82,7 @@ static __always_inline enum kgmp_next run_task(struct kgmp_m *m, struct kgmp_tas
 		u32 trap;
 
 		if (task->resume)
-			return park(task);
+			return park(task, rt);
 		if (unlikely(READ_ONCE(rt->group.stopping)))
 			return finish(task, 0, kgmp_runtime_error(rt));
 		if (unlikely(kgmp_step_must_end(m)))

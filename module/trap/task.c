@@ -62,24 +62,16 @@ static __always_inline s64 spawn(struct kgmp_task *task, kgmp_trap_fn trap, bool
 		id = kgmp_may_sleep(task, kgmp_scope_prepare(task) ?: kgmp_scope_prepare(child));
 		p = kgmp_step_p(&task->g);
 	}
-	if (!id)
-		id = kgmp_task_begin(p, child, KGMP_ORIGIN_SPAWN, task->step.args[0],
-				     &task->step.args[1]);
-	if (unlikely(id < 0)) {
+	if (unlikely(id)) {
 		kgmp_gpool_put(p, &child->g);
 		return id;
 	}
-	child->parent = task->g.id;
-	child->spawn_pc = task->step.pc;
-	if (in_scope)
-		kgmp_scope_add(task, task->step.args[5], child);
-	kgmp_g_launch(p, &task->g, &child->g);
-	return id;
+	return kgmp_spawn_as(task, p, child, in_scope);
 }
 
-s64 kgmp_trap_spawn(struct kgmp_task *task)
+s64 kgmp_trap_spawn_cold(struct kgmp_task *task)
 {
-	return spawn(task, kgmp_trap_spawn, false);
+	return spawn(task, kgmp_trap_spawn_cold, false);
 }
 
 s64 kgmp_trap_scope_spawn(struct kgmp_task *task)
