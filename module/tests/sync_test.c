@@ -75,7 +75,7 @@ static void a_slot_that_has_used_every_handle_is_retired(struct kunit *test)
 	struct kgmp_g *self = &stage->actors[0].g;
 	s64 first = kgmp_chan_make(chans, 0);
 	struct kgmp_chan *chan = kgmp_chan_lock(chans, first);
-	s64 last = first | (S64_MAX - (KGMP_CHANS_MAX - 1));
+	s64 last = first | (S64_MAX - (KGMP_CHANS_MAX - 1) - KGMP_CHAN_HAS_RING);
 
 	KUNIT_ASSERT_NOT_NULL(test, chan);
 	chan->handle = last;
