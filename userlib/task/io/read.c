@@ -10,7 +10,7 @@ ssize_t read(int fd, void *buffer, size_t size)
 	do {
 		count = __kgmp_trap_value(&more, KGMP_TRAP_READ, fd, (char *)buffer + done,
 					  size - done);
-		if (count == -EREMOTE)
+		if (count == -EREMOTE && !done)
 			return posix_result(host_wait_on(KGMP_HOST_READ, fd, buffer, size));
 		if (count > 0)
 			done += count;
@@ -26,7 +26,7 @@ ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
 	do {
 		count = __kgmp_trap_value(&more, KGMP_TRAP_PREAD, fd, (char *)buffer + done,
 					  size - done, offset + done);
-		if (count == -EREMOTE)
+		if (count == -EREMOTE && !done)
 			return posix_result(host_wait_on(KGMP_HOST_PREAD, fd, buffer, size,
 							 offset));
 		if (count > 0)

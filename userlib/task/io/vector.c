@@ -12,20 +12,15 @@ static ssize_t readv_remote(int fd, const struct iovec *iov, int count)
 	return 0;
 }
 
-static ssize_t writev_remote(int fd, const struct iovec *iov, int count)
+/* Writes from the buffer that holds the byte after the first @skip. */
+static long writev_remote(int fd, const struct iovec *iov, int count, size_t skip)
 {
-	ssize_t done = 0;
-
-	for (int i = 0; i < count; i++) {
-		ssize_t written = iov[i].iov_len ? write(fd, iov[i].iov_base, iov[i].iov_len) : 0;
-
-		if (written < 0)
-			return done ?: -1;
-		done += written;
-		if ((size_t)written < iov[i].iov_len)
-			break;
+	for (int i = 0; i < count; skip -= iov[i++].iov_len) {
+		if (skip < iov[i].iov_len)
+			return host_wait_on(KGMP_HOST_WRITE, fd, (char *)iov[i].iov_base + skip,
+					    iov[i].iov_len - skip);
 	}
-	return done;
+	return 0;
 }
 
 ssize_t readv(int fd, const struct iovec *iov, int count)
@@ -35,7 +30,7 @@ ssize_t readv(int fd, const struct iovec *iov, int count)
 
 	do {
 		got = __kgmp_trap_value(&more, KGMP_TRAP_READV, fd, iov, count, done);
-		if (got == -EREMOTE)
+		if (got == -EREMOTE && !done)
 			return readv_remote(fd, iov, count);
 		if (got > 0)
 			done += got;
@@ -51,7 +46,7 @@ ssize_t writev(int fd, const struct iovec *iov, int count)
 	do {
 		written = __kgmp_trap(KGMP_TRAP_WRITEV, fd, iov, count, done);
 		if (written == -EREMOTE)
-			return writev_remote(fd, iov, count);
+			written = writev_remote(fd, iov, count, done);
 		if (written > 0)
 			done += written;
 	} while (written > 0 && done < iovecs_size(iov, count));
