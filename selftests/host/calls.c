@@ -54,6 +54,7 @@ TEST(sockets)
 	fds = count_entries("/proc/self/fd");
 	run(rt, "by_hand", 0);
 	run(rt, "by_name", 0);
+	run(rt, "racing", 0);
 	run(rt, "bad_addresses", 0);
 	run(rt, "lookups", 0);
 	EXPECT_EQ(fds, count_entries("/proc/self/fd"));
@@ -81,6 +82,10 @@ TEST(bad_requests)
 	EXPECT_EQ(8, run(rt, "raw_call", KGMP_HOST_GETRANDOM, end - 8, 8));
 	EXPECT_EQ(-EFAULT, run(rt, "raw_call", KGMP_HOST_PIPE2, end - 4));
 	EXPECT_EQ(-EFAULT, run(rt, "raw_call", KGMP_HOST_RESOLVE, end - 64, (long)outside, 1));
+	EXPECT_EQ(-EFAULT, run(rt, "raw_call", KGMP_HOST_DIAL, (long)outside, 16));
+	EXPECT_EQ(-EINVAL, run(rt, "raw_call", KGMP_HOST_DIAL, (long)outside, 0));
+	EXPECT_EQ(-EINVAL, run(rt, "raw_call", KGMP_HOST_DIAL, inside, 200));
+	EXPECT_EQ(-EAFNOSUPPORT, run(rt, "raw_call", KGMP_HOST_DIAL, inside, 16));
 	EXPECT_EQ(-EFAULT, run(rt, "open_file", (long)outside));
 	EXPECT_EQ(-EFAULT, run(rt, "open_file", 0));
 	/* A path that is not terminated inside the arena. */

@@ -65,6 +65,11 @@ enum kgmp_host_call {
 	KGMP_HOST_SETSOCKOPT = 72,
 	/* (query, addresses, count): how many struct kgmp_host_address it filled. */
 	KGMP_HOST_RESOLVE = 73,
+	/*
+	 * (address, size): a new TCP socket with TCP_NODELAY, which has begun to connect to that
+	 * IPv4 or IPv6 address. Go on as after KGMP_HOST_CONNECTING.
+	 */
+	KGMP_HOST_DIAL = 74,
 
 	/* The owner's process. */
 	KGMP_HOST_GETRANDOM = 96,

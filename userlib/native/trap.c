@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* The traps of those sources that the task library shares with this one. */
 #include <errno.h>
+#include <fcntl.h>
 #include <kgmp/hostcall.h>
 #include <kgmp/trap.h>
 #include <kgmp/trap_sync.h>
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "native.h"
 
@@ -31,6 +34,20 @@ static long or_errno(long result)
 	return result < 0 ? -errno : result;
 }
 
+static long dial(const struct sockaddr *address, socklen_t size)
+{
+	int fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK, 0), err;
+
+	if (fd < 0)
+		return -errno;
+	if (!setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)) &&
+	    (!connect(fd, address, size) || errno == EINPROGRESS) && !fcntl(fd, F_SETFL, 0))
+		return fd;
+	err = errno;
+	close(fd);
+	return -err;
+}
+
 /* For kgmp_listen() and kgmp_dial(). */
 static long host_call(uint32_t call, const long *args)
 {
@@ -43,6 +60,8 @@ static long host_call(uint32_t call, const long *args)
 		return or_errno(bind(args[0], (struct sockaddr *)args[1], args[2]));
 	case KGMP_HOST_LISTEN:
 		return or_errno(listen(args[0], args[1]));
+	case KGMP_HOST_DIAL:
+		return dial((struct sockaddr *)args[0], args[1]);
 	case KGMP_HOST_RESOLVE:
 		return resolve((void *)args[0], (void *)args[1], args[2]);
 	}

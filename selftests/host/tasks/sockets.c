@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Every host call on sockets. Each job talks only to listeners of its own. */
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -82,6 +84,7 @@ static void meet(const char *listen_at, const char *host)
 	client = kgmp_dial(host ? with_port(host, server) : listen_at);
 	CHECK(client >= 0);
 	accepted = accept(server, NULL, NULL);
+	CHECK(!(fcntl(client, F_GETFL) & O_NONBLOCK));
 	CHECK(!host || option(client, IPPROTO_TCP, TCP_NODELAY));
 	CHECK(!host || option(accepted, IPPROTO_TCP, TCP_NODELAY));
 	exchange(client, accepted);
@@ -110,6 +113,51 @@ void by_name(void)
 	CHECK(kgmp_dial("unix:absent") == -ENOENT);
 	/* No failure left a descriptor behind. */
 	CHECK(!close(server) && kgmp_listen("127.0.0.1:0") == server);
+}
+
+/* A backlog of 0 holds one connection. Once that is taken, the listener ignores all others. */
+static int silence(int server, const char *address)
+{
+	int client;
+
+	CHECK(server >= 0 && !listen(server, 0));
+	client = kgmp_dial(address);
+	CHECK(client >= 0 && poll(&(struct pollfd){ server, POLLIN, 0 }, 1, -1) == 1);
+	return client;
+}
+
+static void dial_past(const char *silent_host, const char *live_host, const char *any_live_port)
+{
+	int live = kgmp_listen(any_live_port), silent = kgmp_listen(with_port(silent_host, live));
+	int filler = silence(silent, with_port(silent_host, live));
+	int client = kgmp_dial(with_port("both.test", live)), last;
+
+	CHECK(client >= 0);
+	exchange(client, accept(live, NULL, NULL));
+
+	/* With both silent, the deadline ends both attempts. */
+	last = silence(live, with_port(live_host, live));
+	kgmp_set_deadline(kgmp_now() + 300 * KGMP_MILLISECOND);
+	CHECK(kgmp_dial(with_port("both.test", live)) == -ETIMEDOUT);
+	kgmp_set_deadline(KGMP_FOREVER);
+	CHECK(last == filler + 1 && dup(live) == last + 1 && dup(live) == last + 2);
+	for (int fd = live; fd <= last + 2; fd++)
+		CHECK(!close(fd));
+}
+
+/* Whichever of a name's addresses is silent, a dial reaches the other, and leaves no socket. */
+void racing(void)
+{
+	const char *address;
+	int server;
+
+	dial_past("127.0.0.1", "[::1]", "[::1]:0");
+	dial_past("[::1]", "127.0.0.1", "127.0.0.1:0");
+
+	server = kgmp_listen("127.0.0.1:0");
+	address = with_port("both.test", server);
+	errno = EDOM;
+	CHECK(!close(server) && kgmp_dial(address) == -ECONNREFUSED && errno == EDOM);
 }
 
 void bad_addresses(void)

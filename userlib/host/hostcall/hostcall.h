@@ -110,6 +110,7 @@ bool write_may_wait(const struct hostcall *call);
 long serve_socket(const struct hostcall *call);
 long serve_socketpair(const struct hostcall *call);
 long serve_connect(const struct hostcall *call);
+long serve_dial(const struct hostcall *call);
 long serve_getsockname(const struct hostcall *call);
 long serve_getpeername(const struct hostcall *call);
 long serve_getsockopt(const struct hostcall *call);

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The socket calls that are more than one system call. */
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "hostcall.h"
 
@@ -44,6 +48,30 @@ long serve_connect(const struct hostcall *call)
 	if (result == -EAGAIN && address->sa_family == AF_UNIX)
 		return KGMP_HOST_BACKLOG_FULL;
 	return result;
+}
+
+/* Not for unix sockets: a connect to a path can wait for its file system. */
+long serve_dial(const struct hostcall *call)
+{
+	struct sockaddr_storage address = {};
+	size_t size = (size_t)call->args[1];
+	int fd, err;
+
+	if (!size || size > sizeof(address))
+		return -EINVAL;
+	memcpy(&address, hostcall_pointer(call, 0), size);
+	if (address.ss_family != AF_INET && address.ss_family != AF_INET6)
+		return -EAFNOSUPPORT;
+	fd = socket(address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	if (fd < 0)
+		return -errno;
+	if (!setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)) &&
+	    (!connect(fd, (struct sockaddr *)&address, (socklen_t)size) || errno == EINPROGRESS) &&
+	    !fcntl(fd, F_SETFL, 0))
+		return fd;
+	err = errno;
+	close(fd);
+	return -err;
 }
 
 long serve_getsockname(const struct hostcall *call)

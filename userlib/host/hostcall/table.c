@@ -64,6 +64,7 @@ static const struct hostcall_row rows[] = {
 				   .instant = true },
 	[KGMP_HOST_RESOLVE] = { SERVE(resolve, ARG_STRUCT), .size = sizeof(struct kgmp_host_query),
 				.may_wait = resolve_may_wait, .is_lookup = true },
+	[KGMP_HOST_DIAL] = { SERVE(dial, ARG_BUFFER), .makes_fd = true, .instant = true },
 
 	[KGMP_HOST_GETRANDOM] = { SYSCALL(getrandom, ARG_BUFFER) },
 	[KGMP_HOST_GETPID] = { SYSCALL(getpid, ARG_INT), .instant = true },

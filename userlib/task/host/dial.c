@@ -1,171 +1,184 @@
 // SPDX-License-Identifier: MIT
-/* kgmp_listen() and kgmp_dial(): from an address in text to a stream socket. */
+/*
+ * kgmp_dial(). An address in numbers takes one host call. A name's addresses race as in RFC 8305:
+ * each gets a head start on the next, and the first to connect wins.
+ */
+#include <arpa/inet.h>
 #include <kgmp/task.h>
-#include <limits.h>
-#include <netdb.h>
-#include <netinet/tcp.h>
-#include <stddef.h>
-#include <string.h>
-#include <sys/un.h>
-#include <unistd.h>
+#include <poll.h>
+#include <stdlib.h>
 
-#include "call.h"
+#include "address.h"
 
-#define UNIX_PREFIX "unix:"
-#define MAX_HOST 256
-#define MAX_ADDRESSES 16
+#define HEAD_START_MS 250
 
-/* Binds or connects a new socket. Like all below, it gives a negative errno. */
-typedef int setup_fn(int fd, const struct sockaddr *address, socklen_t size);
-
-static int set_option(int fd, int level, int name, int value)
-{
-	return (int)host_call(KGMP_HOST_SETSOCKOPT, fd, level, name, &value, sizeof(value));
-}
-
-static int start_listening(int fd, const struct sockaddr *address, socklen_t size)
-{
-	long err = set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
-
-	if (!err && address->sa_family == AF_INET6)
-		err = set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
-	err = err ?: host_call(KGMP_HOST_BIND, fd, address, size);
-	/* The kernel cuts the backlog down to net.core.somaxconn. */
-	return (int)(err ?: host_call(KGMP_HOST_LISTEN, fd, INT_MAX));
-}
+struct race {
+	struct pollfd *attempts; /* those under way, oldest first */
+	int count;
+	int err; /* the failure that is most worth telling */
+};
 
 static int make_connection(int fd, const struct sockaddr *address, socklen_t size)
 {
 	return connect(fd, address, size) ? -errno : 0;
 }
 
-static int open_socket(const struct sockaddr *address, socklen_t size, setup_fn *setup)
+static sa_family_t family_of(const struct kgmp_host_address *address)
 {
-	int fd = (int)host_call(KGMP_HOST_SOCKET, address->sa_family, SOCK_STREAM, 0), err = 0;
+	sa_family_t family;
 
-	if (fd < 0)
-		return fd;
-	if (address->sa_family != AF_UNIX)
-		err = set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
-	err = err ?: setup(fd, address, size);
-	if (err)
-		close(fd);
-	return err ?: fd;
+	memcpy(&family, address->sockaddr, sizeof(family));
+	return family;
 }
 
-/* A name that starts with @ is abstract. */
-static int open_unix(const char *path, setup_fn *setup)
+static void note_failure(struct race *race, int err)
 {
-	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	size_t length = strlen(path);
-
-	if (!length)
-		return -EINVAL;
-	if (length >= sizeof(address.sun_path))
-		return -ENAMETOOLONG;
-	memcpy(address.sun_path, path, length + 1);
-	if (*path == '@')
-		address.sun_path[0] = 0;
-	return open_socket((struct sockaddr *)&address,
-			   (socklen_t)(offsetof(struct sockaddr_un, sun_path) + length), setup);
+	if (!race->err || is_unusable(race->err) || err == -ETIMEDOUT)
+		race->err = err;
 }
 
-/* A service's name, or a number that fits: the resolver would cut one down to 16 bits. */
-static int is_port(const char *text)
+/* Returns the attempt's socket. */
+static int withdraw(struct race *race, int index)
 {
-	long port = 0;
+	int fd = race->attempts[index].fd;
 
-	if ((*text >= 'a' && *text <= 'z') || (*text >= 'A' && *text <= 'Z'))
-		return 1;
-	do {
-		if (*text < '0' || *text > '9')
-			return 0;
-		port = port * 10 + (*text - '0');
-	} while (*++text && port <= UINT16_MAX);
-	return port <= UINT16_MAX;
+	for (race->count--; index < race->count; index++)
+		race->attempts[index] = race->attempts[index + 1];
+	return fd;
 }
 
-/* Copies the host of "host:port" or "[host]:port", and returns the port; NULL if it is neither. */
-static const char *split(const char *address, char host[MAX_HOST])
+static int outcome_of(const struct pollfd *attempt)
 {
-	int bracketed = *address == '[';
-	const char *start = address + bracketed, *end = strchr(start, bracketed ? ']' : ':');
+	socklen_t size = sizeof(int);
+	int error;
 
-	if (!end || end - start >= MAX_HOST || end[bracketed] != ':' ||
-	    !is_port(end + bracketed + 1))
-		return NULL;
-	memcpy(host, start, (size_t)(end - start));
-	host[end - start] = 0;
-	return end + bracketed + 1;
+	if (attempt->revents == POLLOUT)
+		return 0;
+	return getsockopt(attempt->fd, SOL_SOCKET, SO_ERROR, &error, &size) ? -errno : -error;
 }
 
-static int errno_of(int lookup_error)
+/* The winner's socket; -EINPROGRESS after a failure or the timeout; or why the race must end. */
+static int await_winner(struct race *race, int timeout)
 {
-	switch (lookup_error) {
-	case EAI_AGAIN:
-		return -EAGAIN;
-	case EAI_MEMORY:
-		return -ENOMEM;
-	case EAI_SERVICE:
-		return -EINVAL;
-	default:
-		return -ENXIO;
+	while (poll(race->attempts, race->count, timeout) < 0) {
+		if (errno != EINVAL || race->count == 1)
+			return -errno;
+		/* There are more than max_select_cases. */
+		close(withdraw(race, 0));
+	}
+	for (int i = 0; i < race->count;) {
+		int err = race->attempts[i].revents ? outcome_of(&race->attempts[i]) : 1;
+
+		if (!err)
+			return withdraw(race, i);
+		if (err > 0) {
+			i++;
+			continue;
+		}
+		note_failure(race, err);
+		close(withdraw(race, i));
+	}
+	return -EINPROGRESS;
+}
+
+/* @attempts has room for one for each address. */
+static int run_race(const struct kgmp_host_address *addresses, int count, struct pollfd *attempts)
+{
+	struct race race = { .attempts = attempts };
+	int fd = -EINPROGRESS;
+
+	for (int i = 0; i < count && fd == -EINPROGRESS; i++) {
+		int started = (int)host_wait(KGMP_HOST_DIAL, addresses[i].sockaddr,
+					     addresses[i].size);
+
+		if (started < 0) {
+			note_failure(&race, started);
+			fd = kgmp_interrupted() ?: fd;
+			continue;
+		}
+		attempts[race.count++] = (struct pollfd){ .fd = started, .events = POLLOUT };
+		fd = await_winner(&race, i + 1 < count ? HEAD_START_MS : -1);
+	}
+	while (fd == -EINPROGRESS && race.count)
+		fd = await_winner(&race, -1);
+	while (race.count)
+		close(attempts[--race.count].fd);
+	return fd == -EINPROGRESS ? race.err : fd;
+}
+
+/* Lets the families take turns, and otherwise keeps the resolver's order. */
+static void interleave(struct kgmp_host_address *addresses, int count)
+{
+	for (int i = 1; i < count; i++) {
+		struct kgmp_host_address chosen;
+		int other = i;
+
+		while (other < count &&
+		       family_of(&addresses[other]) == family_of(&addresses[i - 1]))
+			other++;
+		if (other == count)
+			return;
+		chosen = addresses[other];
+		memmove(&addresses[i + 1], &addresses[i], (other - i) * sizeof(chosen));
+		addresses[i] = chosen;
 	}
 }
 
-/* Whether an error says that this machine cannot use the address at all. */
-static int is_unusable(int err)
+/* Not inlined: its arrays would enlarge the stack of every dial. */
+static __attribute__((noinline)) int dial_name(const char *host, const char *port)
 {
-	return err == -EAFNOSUPPORT || err == -EADDRNOTAVAIL || err == -ENETUNREACH;
-}
-
-/* A dial tries each address in turn. A listen takes the first that the machine has. */
-static int open_host(const char *host, const char *port, setup_fn *setup)
-{
-	struct kgmp_host_query query = { .node = (long)host, .service = (long)port };
 	struct kgmp_host_address addresses[MAX_ADDRESSES];
-	long count;
-	int err = 0;
+	struct pollfd attempts[MAX_ADDRESSES];
+	/* For no host, the resolver gives the loopback addresses. */
+	int count = __kgmp_resolve(*host ? host : NULL, port, addresses);
 
-	query.type = SOCK_STREAM;
-	count = host_wait(KGMP_HOST_RESOLVE, &query, addresses, MAX_ADDRESSES);
-	if (count <= 0)
-		return count ? (int)count : errno_of(query.error);
-	for (struct kgmp_host_address *next = addresses; next < addresses + count; next++) {
-		int fd = open_socket((struct sockaddr *)next->sockaddr, next->size, setup);
-
-		if (fd >= 0 || fd == -ECANCELED || (setup == start_listening && !is_unusable(fd)))
-			return fd;
-		if (!err || is_unusable(err) || fd == -ETIMEDOUT)
-			err = fd;
-	}
-	return err;
+	if (count < 0)
+		return count;
+	interleave(addresses, count);
+	return run_race(addresses, count, attempts);
 }
 
-static int open_address(const char *address, setup_fn *setup)
+/* False if it takes the resolver. */
+static bool parse_numbers(const char *host, const char *port, struct kgmp_host_address *address)
 {
-	char host[MAX_HOST];
-	const char *port;
-	int fd;
+	struct sockaddr_in6 v6 = { .sin6_family = AF_INET6 };
+	struct sockaddr_in v4 = { .sin_family = AF_INET };
 
-	if (!strncmp(address, UNIX_PREFIX, strlen(UNIX_PREFIX)))
-		return open_unix(address + strlen(UNIX_PREFIX), setup);
-	port = split(address, host);
+	if (*port > '9')
+		return false;
+	v4.sin_port = htons((uint16_t)atoi(port));
+	v6.sin6_port = v4.sin_port;
+	if (inet_pton(AF_INET, host, &v4.sin_addr) == 1) {
+		address->size = sizeof(v4);
+		memcpy(address->sockaddr, &v4, sizeof(v4));
+		return true;
+	}
+	if (inet_pton(AF_INET6, host, &v6.sin6_addr) != 1)
+		return false;
+	address->size = sizeof(v6);
+	memcpy(address->sockaddr, &v6, sizeof(v6));
+	return true;
+}
+
+static int dial_host(const char *address)
+{
+	struct kgmp_host_address numbers;
+	struct pollfd attempt;
+	char host[MAX_HOST];
+	const char *port = __kgmp_split_address(address, host);
+
 	if (!port)
 		return -EINVAL;
-	/* With no host, a dial gets the loopback addresses, and a listen all that there are. */
-	if (*host || setup != start_listening)
-		return open_host(*host ? host : NULL, port, setup);
-	fd = open_host("::", port, setup);
-	return is_unusable(fd) ? open_host("0.0.0.0", port, setup) : fd;
-}
-
-int kgmp_listen(const char *address)
-{
-	return open_address(address, start_listening);
+	if (!parse_numbers(host, port, &numbers))
+		return dial_name(host, port);
+	return run_race(&numbers, 1, &attempt);
 }
 
 int kgmp_dial(const char *address)
 {
-	return open_address(address, make_connection);
+	int saved_errno = errno;
+	int fd = is_unix(address) ? __kgmp_open_unix(address, make_connection) : dial_host(address);
+
+	errno = saved_errno;
+	return fd;
 }
