@@ -10,13 +10,13 @@
 #include <kgmp/task.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define BUFFER_SIZE (32 << 10)
+/* How often a connection is checked within the idle limit. */
+#define ROUNDS 16
 
 struct connection {
 	_Atomic int64_t active_at;
@@ -26,50 +26,28 @@ static const char *target;
 static int64_t idle_limit = 60 * KGMP_SECOND;
 static struct kgmp_waitgroup connections;
 
-/* Takes what a read or write returned, and says whether to go on. */
-static bool is_alive(struct connection *connection, long count)
-{
-	int64_t now = kgmp_now();
-
-	if (count > 0)
-		connection->active_at = now;
-	else if (errno != ETIMEDOUT || kgmp_interrupted() != -ETIMEDOUT)
-		return false;
-	/* The other direction may have been busy meanwhile. */
-	kgmp_set_deadline(connection->active_at + idle_limit);
-	return now < connection->active_at + idle_limit;
-}
-
-/* True if it got to the end of the input. */
-static bool copy(struct connection *connection, int from, int to, char *buffer)
-{
-	long count, written;
-
-	while ((count = read(from, buffer, BUFFER_SIZE))) {
-		if (!is_alive(connection, count))
-			return false;
-		for (long done = 0; done < count; done += written > 0 ? written : 0) {
-			written = write(to, buffer + done, count - done);
-			if (!is_alive(connection, written))
-				return false;
-		}
-	}
-	return true;
-}
-
-/* An error cancels the scope, and so ends the other direction too. */
+/*
+ * A forward tells what it has moved only when it returns, so a deadline ends it now and then. The
+ * other direction's news can be as old as one such round. An error cancels the scope, and so ends
+ * that direction too.
+ */
 static int pump(struct connection *connection, int from, int to)
 {
-	char *buffer = malloc(BUFFER_SIZE);
-	bool complete;
+	int64_t round = idle_limit / ROUNDS;
+	int err;
 
-	kgmp_set_deadline(connection->active_at + idle_limit);
-	complete = buffer && copy(connection, from, to, buffer);
-	free(buffer);
-	if (!complete)
-		return -ECONNABORTED;
-	shutdown(to, SHUT_WR);
-	return 0;
+	do {
+		size_t moved;
+
+		kgmp_set_deadline(kgmp_now() + round);
+		err = kgmp_forward(to, from, SIZE_MAX, &moved);
+		if (moved)
+			connection->active_at = kgmp_now();
+	} while (err == -ETIMEDOUT && kgmp_interrupted() == -ETIMEDOUT &&
+		 kgmp_now() < connection->active_at + idle_limit + round);
+	if (!err)
+		shutdown(to, SHUT_WR);
+	return err;
 }
 
 /* The pumps use this function's locals, so it must not return before they have. */

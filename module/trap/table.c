@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Every trap, a row each. */
+#include "trap/forward.h"
 #include "trap/io.h"
 #include "trap/memory.h"
 #include "trap/sync.h"
@@ -57,4 +58,7 @@ const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT] = {
 	[KGMP_TRAP_FSYNC] = kgmp_trap_fsync,
 	[KGMP_TRAP_SENDFILE] = kgmp_trap_sendfile,
 	[KGMP_TRAP_FSTAT] = kgmp_trap_fstat,
+	[KGMP_TRAP_FORWARD] = kgmp_trap_forward,
+	[KGMP_TRAP_PIPE_PEEK] = kgmp_trap_pipe_peek,
+	[KGMP_TRAP_PIPE_SKIP] = kgmp_trap_pipe_skip,
 };

@@ -54,6 +54,26 @@ enum kgmp_trap_io {
 	KGMP_TRAP_SENDFILE = 48,
 	/* (fd, statx): the STATX_BASIC_STATS, in a struct statx up to the end of stx_dev_minor. */
 	KGMP_TRAP_FSTAT = 49,
+	/*
+	 * (to, from, size): moves bytes, and waits for either end, until @size have moved or
+	 * the source ends, and then gives 0. Whatever the result, the value is how many moved,
+	 * and the source still has the rest. An enum kgmp_source as the result says that both
+	 * ends are ready, but that the task must copy the next piece.
+	 */
+	KGMP_TRAP_FORWARD = 50,
+	/* (fd, buffer, size): reads a pipe and leaves the bytes in it. It never waits: -EAGAIN. */
+	KGMP_TRAP_PIPE_PEEK = 51,
+	/* (fd, size): drops up to that many bytes from a pipe. It never waits either. */
+	KGMP_TRAP_PIPE_SKIP = 52,
+};
+
+/* What KGMP_TRAP_FORWARD's source is, and so how its bytes can be seen without being lost. */
+enum kgmp_source {
+	KGMP_SOURCE_STREAM = 1, /* a stream socket */
+	KGMP_SOURCE_MESSAGES = 2, /* any other socket */
+	KGMP_SOURCE_PIPE = 3,
+	KGMP_SOURCE_FILE = 4, /* one with a position */
+	KGMP_SOURCE_OTHER = 5,
 };
 
 #define KGMP_RECV_ADDRESS_SIZE 0xffff

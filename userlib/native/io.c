@@ -140,9 +140,18 @@ ssize_t __wrap_sendmsg(int fd, const struct msghdr *message, int flags)
 	return INTERRUPTIBLE(fd, REAL(sendmsg)(fd, message, flags));
 }
 
+/* Linux's own refuses most sources that are no file. */
 ssize_t __wrap_sendfile(int to, int from, off_t *offset, size_t size)
 {
-	return IN_FULL(to, size, REAL(sendfile)(to, from, offset, size - done));
+	size_t count;
+	int err;
+
+	if (offset || !native_task)
+		return IN_FULL(to, size, REAL(sendfile)(to, from, offset, size - done));
+	err = kgmp_forward(to, from, size, &count);
+	if (err)
+		fail(err);
+	return err && !count ? -1 : (ssize_t)count;
 }
 
 int __wrap_accept4(int fd, struct sockaddr *peer, socklen_t *length, int flags)

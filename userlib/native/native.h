@@ -103,6 +103,12 @@ void native_scope_add(struct kgmp_scope_words *scope, struct task *child);
 void native_scope_cancel(struct kgmp_scope_words *scope, bool spare_late);
 void native_scope_leave(struct task *child, int error);
 
+/* forward.c: KGMP_TRAP_FORWARD, and the traps with which its caller copies */
+long native_forward(int to, int from, size_t size);
+long native_write_some(int fd, const void *bytes, size_t size);
+long native_pipe_peek(int fd, void *buffer, size_t size);
+long native_pipe_skip(int fd, size_t size);
+
 /* Shared with the task library. */
 long __kgmp_export_send(kgmp_chan c, long value, int64_t timeout);
 long __kgmp_export_recv(kgmp_chan c, long *value, int64_t timeout);

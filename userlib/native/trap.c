@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <kgmp/hostcall.h>
 #include <kgmp/trap.h>
+#include <kgmp/trap_io.h>
 #include <kgmp/trap_sync.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
@@ -101,7 +102,6 @@ __attribute__((no_sanitize("address"))) long __kgmp_trap_call(void *value, long 
 	long args[KGMP_TRAP_ARGS];
 	va_list list;
 
-	(void)value;
 	va_start(list, nr);
 	for (int i = 0; i < KGMP_TRAP_ARGS; i++)
 		args[i] = va_arg(list, long);
@@ -123,6 +123,19 @@ __attribute__((no_sanitize("address"))) long __kgmp_trap_call(void *value, long 
 		return host_call(args[0], args + 1);
 	case KGMP_TRAP_INTERRUPTED:
 		return kgmp_interrupted();
+	case KGMP_TRAP_FORWARD:
+		*(long *)value = 0;
+		return native_forward(args[0], args[1], args[2]);
+	case KGMP_TRAP_PIPE_PEEK:
+		return native_pipe_peek(args[0], (void *)args[1], args[2]);
+	case KGMP_TRAP_PIPE_SKIP:
+		return native_pipe_skip(args[0], args[1]);
+	case KGMP_TRAP_WRITE:
+		return native_write_some(args[0], (void *)args[1], args[2]);
+	case KGMP_TRAP_DUP:
+		return or_errno(fcntl(args[0], F_DUPFD_CLOEXEC, (int)args[1]));
+	case KGMP_TRAP_SENDFILE:
+		return -EXDEV;
 	}
 	return -ENOSYS;
 }

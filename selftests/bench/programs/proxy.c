@@ -9,7 +9,7 @@
 #include "bench.h"
 #include "net.h"
 
-#define BUFFER_SIZE (32 << 10) /* as in the example */
+#define BUFFER_SIZE (32 << 10)
 #define PIPE_SIZE (64 << 10)
 
 static void copy_all(int from, int to)

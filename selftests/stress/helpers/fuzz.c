@@ -75,7 +75,7 @@ static __u32 pick_trap(void)
 		int ends_round = trap == KGMP_TRAP_PANIC || trap == KGMP_TRAP_EXIT;
 		int spoils_round = trap == KGMP_TRAP_CLOSE || trap == KGMP_TRAP_STACK ||
 				   trap == KGMP_TRAP_SHUTDOWN || trap == KGMP_TRAP_DEADLINE;
-		int unused = trap > KGMP_TRAP_FSTAT && trap < KGMP_TRAP_SLEEP_UNTIL;
+		int unused = trap > KGMP_TRAP_PIPE_SKIP && trap < KGMP_TRAP_SLEEP_UNTIL;
 
 		if (!roll(ends_round ? 200 : spoils_round || unused ? 8 : 1))
 			return trap;
@@ -149,6 +149,14 @@ static void aim(struct move *move)
 	case KGMP_TRAP_HOST:
 		args[0] = roll(4) * KGMP_HOST_INTERRUPTIBLE; /* with or without KGMP_HOST_ON_FD */
 		args[1] = roll(12);
+		break;
+	case KGMP_TRAP_FORWARD:
+		args[0] = roll(10);
+		args[1] = roll(10);
+		break;
+	case KGMP_TRAP_PIPE_PEEK:
+	case KGMP_TRAP_PIPE_SKIP:
+		args[0] = roll(2);
 		break;
 	case KGMP_TRAP_PRIORITY:
 		args[0] = (long)roll(3) - 1;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* sendfile: without a copy from a file to a stream socket, and with one otherwise. */
+/* sendfile: by its own trap from a file to a stream socket, and otherwise as a forward. */
+#include <kgmp/task.h>
 #include <stdlib.h>
 #include <sys/sendfile.h>
 
@@ -7,7 +8,8 @@
 
 #define COPY_SIZE (64 << 10)
 
-static long copy_some(int to, int from, size_t size, off_t offset)
+/* A pread takes nothing from the file, so what is not written is not lost. */
+static long copy_at(int to, int from, size_t size, off_t offset)
 {
 	size_t wanted = size < COPY_SIZE ? size : COPY_SIZE;
 	char *buffer = malloc(wanted ?: 1);
@@ -15,15 +17,20 @@ static long copy_some(int to, int from, size_t size, off_t offset)
 
 	if (!buffer)
 		return -ENOMEM;
-	got = offset < 0 ? read(from, buffer, wanted) : pread(from, buffer, wanted, offset);
+	got = pread(from, buffer, wanted, offset);
 	sent = got > 0 ? write(to, buffer, got) : got;
 	if (sent < 0)
 		sent = -errno;
-	/* What was read and not sent is still to come. */
-	if (offset < 0 && got > 0 && sent < got)
-		lseek(from, (sent < 0 ? 0 : sent) - got, SEEK_CUR);
 	free(buffer);
 	return sent;
+}
+
+static ssize_t forward_rest(int to, int from, size_t size, size_t done)
+{
+	size_t moved;
+	int err = kgmp_forward(to, from, size - done, &moved);
+
+	return finish_transfer(done + moved, err);
 }
 
 ssize_t sendfile(int to, int from, off_t *offset, size_t size)
@@ -34,11 +41,12 @@ ssize_t sendfile(int to, int from, off_t *offset, size_t size)
 	if (offset && *offset < 0)
 		return posix_result(-EINVAL);
 	do {
-		off_t at = offset ? *offset : -1;
-
-		sent = __kgmp_trap(KGMP_TRAP_SENDFILE, to, from, size - done, at);
+		sent = __kgmp_trap(KGMP_TRAP_SENDFILE, to, from, size - done,
+				   offset ? *offset : -1);
+		if (sent == -EXDEV && !offset)
+			return forward_rest(to, from, size, done);
 		if (sent == -EXDEV)
-			sent = copy_some(to, from, size - done, at);
+			sent = copy_at(to, from, size - done, *offset);
 		if (sent > 0)
 			done += sent;
 		if (sent > 0 && offset)

@@ -186,4 +186,10 @@ int kgmp_listen(const char *address);
 /* Takes host names too. Interruptible. */
 int kgmp_dial(const char *address);
 
+/*
+ * Moves bytes until @from ends or @limit have moved; SIZE_MAX is no limit. Interruptible. After an
+ * error too, *@moved is how many @to has taken, and @from still has the rest. @moved may be NULL.
+ */
+int kgmp_forward(int to, int from, size_t limit, size_t *moved);
+
 #endif

@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: MIT
+/*
+ * kgmp_forward(). The trap does all the waiting, and moves what the module can. For other pairs it
+ * comes back when both ends are ready, and one piece is copied here: looked at, written, and only
+ * then taken from the source. Native builds share this file.
+ */
+#include <kgmp/task.h>
+#include <kgmp/trap_io.h>
+#include <poll.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include "call.h"
+
+/* It fits a UDP datagram. */
+#define PIECE (32 << 10)
+/* For a source that takes nothing back. A descriptor that is writable has room for this much. */
+#define SMALL_PIECE 1024
+
+/* From a piece: another forward has emptied the source, so wait again. */
+#define TOO_LATE 1
+
+struct copy {
+	int to, from;
+	size_t size; /* the most to move */
+	size_t moved;
+	char *buffer; /* of PIECE bytes at least */
+};
+
+/* A source whose bytes one task has looked at and not yet taken. */
+struct claim {
+	struct claim *next;
+	dev_t device;
+	ino_t inode;
+};
+
+static struct claim *claims;
+static struct kgmp_mutex claims_lock;
+static struct kgmp_cond claim_dropped;
+
+/* All below give a negative errno. A piece gives 0 at the source's end, and is else positive. */
+static long or_errno(long result)
+{
+	return result < 0 ? -errno : result;
+}
+
+static bool is_claimed(const struct claim *wanted)
+{
+	const struct claim *held = claims;
+
+	while (held && (held->inode != wanted->inode || held->device != wanted->device))
+		held = held->next;
+	return held;
+}
+
+static int claim_source(struct claim *claim, int fd)
+{
+	struct stat status;
+	int err = 0;
+
+	if (fstat(fd, &status))
+		return -errno;
+	*claim = (struct claim){ .device = status.st_dev, .inode = status.st_ino };
+	kgmp_lock(&claims_lock);
+	while (!err && is_claimed(claim))
+		err = kgmp_cond_wait(&claim_dropped, &claims_lock);
+	if (!err) {
+		claim->next = claims;
+		claims = claim;
+	}
+	kgmp_unlock(&claims_lock);
+	return err;
+}
+
+static void drop_claim(const struct claim *claim)
+{
+	struct claim **link = &claims;
+
+	kgmp_lock(&claims_lock);
+	while (*link != claim)
+		link = &(*link)->next;
+	*link = claim->next;
+	kgmp_unlock(&claims_lock);
+	kgmp_cond_broadcast(&claim_dropped);
+}
+
+/* It may be short, so that it need not wait once the destination has some room. */
+static long write_some(int fd, const char *bytes, size_t size)
+{
+	long count = __kgmp_trap(KGMP_TRAP_WRITE, fd, bytes, size);
+
+	if (count == -EREMOTE)
+		count = host_wait_on(KGMP_HOST_WRITE, fd, bytes, size);
+	return count ?: -EIO;
+}
+
+static long deliver(struct copy *copy, size_t size)
+{
+	long count = write_some(copy->to, copy->buffer + copy->moved, size - copy->moved);
+
+	if (count > 0)
+		copy->moved += count;
+	return count;
+}
+
+/* For bytes that cannot stay in the source. Only an error of the destination stops it. */
+static long deliver_all(struct copy *copy, size_t size)
+{
+	int shielded = kgmp_shield(1);
+	long count = 1;
+
+	while (count > 0 && copy->moved < size) {
+		count = deliver(copy, size);
+		if (count == -EAGAIN)
+			count = or_errno(poll(&(struct pollfd){ copy->to, POLLOUT, 0 }, 1, -1));
+	}
+	kgmp_shield(shielded);
+	return count;
+}
+
+static long look(struct copy *copy, enum kgmp_source source, size_t size)
+{
+	if (source == KGMP_SOURCE_PIPE)
+		return __kgmp_trap(KGMP_TRAP_PIPE_PEEK, copy->from, copy->buffer, size);
+	return or_errno(recv(copy->from, copy->buffer, size, MSG_PEEK | MSG_DONTWAIT));
+}
+
+/* A message goes whole, whatever the size. */
+static void take(struct copy *copy, enum kgmp_source source, size_t size)
+{
+	int shielded = kgmp_shield(1);
+	long count;
+
+	do {
+		if (source == KGMP_SOURCE_PIPE)
+			count = __kgmp_trap(KGMP_TRAP_PIPE_SKIP, copy->from, size);
+		else
+			count = recv(copy->from, copy->buffer, size, MSG_DONTWAIT);
+	} while (count > 0 && (size -= count));
+	kgmp_shield(shielded);
+}
+
+static long copy_stream(struct copy *copy, enum kgmp_source source)
+{
+	long count = look(copy, source, MIN(copy->size, PIECE));
+
+	if (count == -EAGAIN)
+		return TOO_LATE;
+	if (count > 0)
+		count = deliver(copy, count);
+	if (count > 0)
+		take(copy, source, count);
+	return count;
+}
+
+static long copy_message(struct copy *copy)
+{
+	long size = or_errno(recv(copy->from, NULL, 0, MSG_PEEK | MSG_TRUNC | MSG_DONTWAIT));
+	long count;
+
+	if (size < 0)
+		return size == -EAGAIN ? TOO_LATE : size;
+	if ((size_t)size > copy->size)
+		return -EMSGSIZE;
+	if (size > PIECE) {
+		char *larger = realloc(copy->buffer, size);
+
+		if (!larger)
+			return -ENOMEM;
+		copy->buffer = larger;
+	}
+	size = look(copy, KGMP_SOURCE_MESSAGES, size);
+	count = size > 0 ? deliver(copy, size) : size;
+	if (count < 0)
+		return count;
+	take(copy, KGMP_SOURCE_MESSAGES, size);
+	return count ? deliver_all(copy, size) : 0;
+}
+
+static long copy_claimed(struct copy *copy, enum kgmp_source source)
+{
+	struct claim claim;
+	long count = claim_source(&claim, copy->from);
+
+	if (count)
+		return count;
+	count = source == KGMP_SOURCE_MESSAGES ? copy_message(copy) : copy_stream(copy, source);
+	drop_claim(&claim);
+	return count;
+}
+
+/* A read, and not a pread, so that others who share the position get other bytes. */
+static long copy_file(struct copy *copy)
+{
+	long size = or_errno(read(copy->from, copy->buffer, MIN(copy->size, PIECE))), count;
+	int shielded;
+
+	if (size <= 0)
+		return size;
+	count = deliver(copy, size);
+	if (copy->moved == (size_t)size)
+		return count;
+	shielded = kgmp_shield(1);
+	lseek(copy->from, (off_t)copy->moved - size, SEEK_CUR);
+	kgmp_shield(shielded);
+	return count;
+}
+
+/* Some files that have no position let lseek() succeed, but none of them a pread(). */
+static long copy_other(struct copy *copy)
+{
+	off_t position = lseek(copy->from, 0, SEEK_CUR);
+	long size;
+
+	if (position >= 0 && !pread(copy->from, copy->buffer, 0, position))
+		return copy_file(copy);
+	size = or_errno(read(copy->from, copy->buffer, MIN(copy->size, SMALL_PIECE)));
+	return size > 0 ? deliver_all(copy, size) : size;
+}
+
+/* Through a duplicate if there is a number for one, so that a close cannot split the piece. */
+static long copy_piece(struct copy *copy, enum kgmp_source source)
+{
+	int from = copy->from, spare;
+	long count;
+
+	copy->buffer = copy->buffer ?: malloc(PIECE);
+	if (!copy->buffer)
+		return -ENOMEM;
+	if (source == KGMP_SOURCE_OTHER)
+		return copy_other(copy);
+
+	/* Not the number of either end, which a close may just have freed. */
+	spare = (int)__kgmp_trap(KGMP_TRAP_DUP, from, MAX(from, copy->to) + 1);
+	copy->from = spare < 0 ? from : spare;
+	count = source == KGMP_SOURCE_FILE ? copy_file(copy) : copy_claimed(copy, source);
+	copy->from = from;
+	if (spare >= 0)
+		close(spare);
+	return count;
+}
+
+static long move_piece(struct copy *copy, enum kgmp_source source)
+{
+	long count = -EXDEV;
+
+	if (source == KGMP_SOURCE_FILE)
+		count = __kgmp_trap(KGMP_TRAP_SENDFILE, copy->to, copy->from, copy->size, -1);
+	if (count == -EXDEV)
+		return copy_piece(copy, source);
+	copy->moved = MAX(count, 0);
+	return count;
+}
+
+int kgmp_forward(int to, int from, size_t limit, size_t *moved)
+{
+	struct copy copy = { .to = to, .from = from, .size = limit };
+	int saved_errno = errno;
+	long result, count;
+
+	do {
+		result = __kgmp_trap_value(&count, KGMP_TRAP_FORWARD, to, from, copy.size);
+		copy.size -= count;
+		if (result <= 0)
+			break;
+		copy.moved = 0;
+		result = move_piece(&copy, (enum kgmp_source)result);
+		copy.size -= copy.moved;
+	} while (result > 0 && copy.size);
+	free(copy.buffer);
+	if (moved)
+		*moved = limit - copy.size;
+	errno = saved_errno;
+	return (int)MIN(result, 0);
+}
