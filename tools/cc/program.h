@@ -34,6 +34,7 @@ struct signature {
 	uint32_t name; /* in the string table */
 	uint32_t place;
 	uint32_t locals; /* bytes of frame that LLVM uses */
+	uint32_t variables; /* bytes at the top of those that hold all that a pointer may reach */
 	regset parameters;
 	regset result;
 	regset indirect_arguments; /* of all its calls through pointers */

@@ -42,12 +42,26 @@ static struct block **find_starts(const struct function *function)
 	return starts;
 }
 
+static bool is_empty(const struct block *block)
+{
+	return !block->ops.count && !block->may_goto && !block->polls;
+}
+
 /* Follows a few, but not for ever: an empty loop is made of such blocks. */
 static struct block *past_empty_blocks(struct block *block)
 {
-	for (int i = 0; i < MAX_EMPTY_BLOCKS && block && !block->ops.count; i++)
+	for (int i = 0; i < MAX_EMPTY_BLOCKS && block && is_empty(block); i++)
 		block = block->next;
 	return block;
+}
+
+void skip_empty_blocks(struct function *function)
+{
+	for_each(block, &function->blocks) {
+		(*block)->taken = past_empty_blocks((*block)->taken);
+		(*block)->next = past_empty_blocks((*block)->next);
+	}
+	order_blocks(function);
 }
 
 void find_blocks(struct function *function)
@@ -78,11 +92,7 @@ void find_blocks(struct function *function)
 	if (goes_on)
 		internal_error("control runs off the end of a function");
 	free(starts);
-	for_each(each, &function->blocks) {
-		(*each)->taken = past_empty_blocks((*each)->taken);
-		(*each)->next = past_empty_blocks((*each)->next);
-	}
-	order_blocks(function);
+	skip_empty_blocks(function);
 }
 
 /* Depth first, without recursion, as a function may have very many blocks. */

@@ -40,6 +40,8 @@ void name_return_sites(struct lowering *lowering, struct function *function)
 			if (!is_call(op))
 				continue;
 			op->return_site = new_label();
+			if (op->function == function && !function->likely_return)
+				function->likely_return = op->return_site;
 			push(op->function ? &op->function->return_sites :
 					    &lowering->indirect_return_sites,
 			     op->return_site);

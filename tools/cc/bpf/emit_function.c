@@ -12,23 +12,11 @@ static int locals_end(const struct function *function)
 	return -(int)function->signature.locals;
 }
 
-static void emit_saves(const struct function *function, const struct op *call, bool saving)
-{
-	for (int reg = R6; reg <= R7; reg++) {
-		int offset = locals_end(function) - 8 * (reg - R6 + 1);
-
-		if (call->live_after & LOWER(reg))
-			emit(saving ? store(BPF_DW, FRAME, offset, reg) :
-				      load(BPF_DW, reg, FRAME, offset));
-	}
-}
-
 static void emit_call(struct lowering *lowering, const struct function *function,
 		      const struct op *op)
 {
 	const struct function *callee = op->function;
 
-	emit_saves(function, op, true);
 	if (!callee && op->insn.dst_reg != R0)
 		emit(to_unknown(R0, op->insn.dst_reg));
 	restore_scratch();
@@ -40,7 +28,6 @@ static void emit_call(struct lowering *lowering, const struct function *function
 	bind(op->return_site);
 	start_block();
 	emit(alu_imm(BPF_ADD, FRAME, (int32_t)function->frame_size));
-	emit_saves(function, op, false);
 }
 
 static void emit_trap(struct lowering *lowering, const struct block *block, const struct op *op)
@@ -82,8 +69,11 @@ static void emit_branch(const struct block *block, struct bpf_insn jump,
 static void emit_block_start(struct lowering *lowering, const struct function *function,
 			     const struct block *block)
 {
-	if (block->ops.count)
-		set_place(block->ops.items[0].place);
+	const struct block *first = block->ops.count ? block : block->next;
+
+	if (first->ops.count)
+		set_place(first->ops.items[0].place);
+	enter_block(block);
 	bind_join(block->start);
 	emit_safe_point(lowering, (struct safe_point){
 					  .live = block->live_in,
@@ -105,7 +95,7 @@ static void emit_op(struct lowering *lowering, const struct function *function,
 	else if (op->kind == OP_RETURN)
 		emit_goto(epilogue);
 	else
-		emit_plain(lowering, op);
+		emit_plain(lowering, block, op);
 }
 
 static void emit_blocks(struct lowering *lowering, const struct function *function, label epilogue)
@@ -115,11 +105,8 @@ static void emit_blocks(struct lowering *lowering, const struct function *functi
 	for_each(block, blocks)
 		(*block)->start = new_label();
 	for (size_t i = 0; i < blocks->count; i++) {
-		const struct block *block = blocks->items[i];
+		struct block *block = blocks->items[i];
 
-		if (block->predecessors.count != 1 ||
-		    block->predecessors.items[0] != blocks->items[i - 1])
-			start_block();
 		emit_block_start(lowering, function, block);
 		for_each(op, &block->ops) {
 			set_place(op->place);
@@ -135,6 +122,7 @@ static void emit_blocks(struct lowering *lowering, const struct function *functi
 			restore_scratch();
 			emit_goto(block->next->start);
 		}
+		leave_block(block);
 	}
 }
 
@@ -205,6 +193,9 @@ static void emit_epilogue(struct lowering *lowering, const struct function *func
 				  });
 	if (function->checks_stack || function->callers > 1)
 		emit(load(BPF_W, R1, FRAME, HEADER(return_to)));
+	if (function->checks_stack && function->likely_return)
+		emit_jump_with_pc(if_imm_32(BPF_JEQ, R1, 0), function->likely_return,
+				  function->likely_return);
 	if (function->checks_stack)
 		emit_jump(if_imm_32(BPF_JGE, R1, KGMP_RETURN_SEGMENT), other_segment);
 	bind_join(this_segment);

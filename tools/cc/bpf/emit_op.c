@@ -19,6 +19,25 @@ void start_block(void)
 	in_arena = 0;
 }
 
+/* Keeps what is known at the end of all predecessors. One not yet emitted knows nothing. */
+void enter_block(const struct block *block)
+{
+	regset in_scratch = block->predecessors.count ? ~0U : 0;
+
+	in_arena = in_scratch;
+	for_each(from, &block->predecessors) {
+		in_scratch &= (*from)->in_scratch;
+		in_arena &= (*from)->in_arena;
+	}
+	scratch = in_scratch ? __builtin_ctz(in_scratch) : HOLDS_SOME_ADDRESS;
+}
+
+void leave_block(struct block *block)
+{
+	block->in_scratch = scratch >= 0 ? LOWER(scratch) : 0;
+	block->in_arena = in_arena;
+}
+
 /* As at each resume point. */
 void assume_step_address(void)
 {
@@ -88,6 +107,8 @@ static int emit_base(const struct lowering *lowering, int base, int offset)
 {
 	if (base == SOURCE_FRAME)
 		return FRAME;
+	if (base == SCRATCH)
+		return SCRATCH;
 	if (base == SOURCE_STEP) {
 		emit_step_address();
 		return SCRATCH;
@@ -98,19 +119,35 @@ static int emit_base(const struct lowering *lowering, int base, int offset)
 	return SCRATCH;
 }
 
-/* Linux 6.12 cannot extend a sign as it loads from an arena. */
-static void emit_load(const struct lowering *lowering, struct bpf_insn insn)
+/* Whether the next access after @load wants the cast that the scratch register has now. */
+static bool scratch_is_wanted(const struct op *load, const struct op *end)
 {
-	static const int bits[] = { [BPF_B] = 8, [BPF_H] = 16, [BPF_W] = 32 };
+	if (scratch < 0 || load->insn.src_reg == scratch || load->insn.src_reg >= SOURCE_REGISTERS)
+		return false;
+	for (const struct op *op = load; op < end; op++) {
+		if (op != load && base_of(op->insn) >= 0 && base_of(op->insn) != SOURCE_FRAME)
+			return base_of(op->insn) == scratch;
+		if (written_by(op) & LOWER(scratch))
+			break;
+	}
+	return false;
+}
+
+/* Linux 6.12 cannot extend a sign as it loads from an arena. */
+static void emit_load(const struct lowering *lowering, const struct op *op, const struct op *end)
+{
+	struct bpf_insn insn = op->insn;
 	int base = insn.dst_reg;
 
 	if (insn.src_reg == SOURCE_STEP && scratch != HOLDS_STEP)
 		emit(load(BPF_DW, base, R10, STEP_SLOT));
+	else if (!lowering->program->options->check && scratch_is_wanted(op, end))
+		emit(to_arena(base, insn.src_reg));
 	else
 		base = emit_base(lowering, insn.src_reg, insn.off);
 	emit(load(BPF_SIZE(insn.code), insn.dst_reg, base, insn.off));
 	if (BPF_MODE(insn.code) == MODE_MEMSX)
-		emit(extend_sign(insn.dst_reg, bits[BPF_SIZE(insn.code)]));
+		emit(extend_sign(insn.dst_reg, access_bits(insn)));
 }
 
 static bool is_copy(struct bpf_insn insn)
@@ -120,9 +157,7 @@ static bool is_copy(struct bpf_insn insn)
 
 static void emit_value(const struct op *op)
 {
-	bool needs_upper = op->live_after & UPPER(op->insn.dst_reg);
-
-	if (!needs_upper || (op->kind == OP_CONSTANT && op->value <= UINT32_MAX))
+	if (op->kind == OP_CONSTANT && op->value <= UINT32_MAX)
 		emit(move_32(op->insn.dst_reg, (int32_t)op->value));
 	else if (op->kind == OP_ADDRESS)
 		emit_address(op->insn.dst_reg, op->value);
@@ -130,23 +165,43 @@ static void emit_value(const struct op *op)
 		emit_constant(op->insn.dst_reg, op->value);
 }
 
-/* None of these makes the verifier link two registers: see primer.c. */
-static void emit_move(const struct op *op)
+/*
+ * Whether the verifier forgets, before @end, that @reg took part in @move. It
+ * remembers across additions, and some kernels across changes of sign or byte order.
+ */
+static bool is_unlinked(int reg, const struct op *move, const struct op *end)
+{
+	for (const struct op *op = move + 1; op < end && !is_call(op) && op->kind != OP_TRAP;
+	     op++) {
+		int code = BPF_OP(op->insn.code);
+
+		if (!(written_by(op) & LOWER(reg)) || is_atomic(op->insn))
+			continue;
+		if (!is_alu(op->insn) ||
+		    (code != BPF_ADD && code != BPF_SUB && code != BPF_NEG && code != BPF_END))
+			return true;
+	}
+	return false;
+}
+
+/* No two registers may be linked as copies where paths join: see primer.c. */
+static void emit_move(const struct op *op, const struct op *end)
 {
 	struct bpf_insn insn = op->insn;
 	int dst = insn.dst_reg, src = insn.src_reg;
-	bool needs_upper = BPF_CLASS(insn.code) == BPF_ALU64 && op->live_after & UPPER(dst);
+	bool needs_upper = BPF_CLASS(insn.code) == BPF_ALU64;
 
-	if (dst == src && !insn.off && !(op->live_after & UPPER(dst)))
-		return;
-	if (insn.off || !needs_upper) {
+	if ((insn.off || needs_upper) && src != SOURCE_FRAME && is_unlinked(dst, op, end) &&
+	    is_unlinked(src, op, end)) {
+		emit(insn);
+	} else if (insn.off || !needs_upper) {
 		emit(to_unknown(dst, src == SOURCE_FRAME ? FRAME : src));
 		insn.src_reg = dst;
 		if (insn.off)
 			emit(insn);
 	} else if (src == SOURCE_FRAME) {
 		emit_frame_address(dst, take_temporary(op->live_after));
-	} else if (dst != src) {
+	} else {
 		emit(move_32(dst, 0));
 		emit(alu_reg(BPF_OR, dst, src));
 	}
@@ -164,16 +219,20 @@ static bool stays_in_arena(const struct op *op)
 	return op->kind == OP_ADDRESS;
 }
 
-void emit_plain(const struct lowering *lowering, const struct op *op)
+void emit_plain(const struct lowering *lowering, const struct block *block, const struct op *op)
 {
+	const struct op *end = block->ops.items + block->ops.count;
 	struct bpf_insn insn = op->insn;
 
 	if (op->kind != OP_PLAIN) {
 		emit_value(op);
+	} else if (is_alu(insn) && insn.dst_reg == SCRATCH) {
+		emit(insn);
+		scratch = HOLDS_SOME_ADDRESS;
 	} else if (BPF_CLASS(insn.code) == BPF_LDX) {
-		emit_load(lowering, insn);
+		emit_load(lowering, op, end);
 	} else if (is_alu(insn) && BPF_OP(insn.code) == BPF_MOV && BPF_SRC(insn.code) == BPF_X) {
-		emit_move(op);
+		emit_move(op, end);
 	} else {
 		if (!is_alu(insn))
 			insn.dst_reg = emit_base(lowering, insn.dst_reg, insn.off);

@@ -49,6 +49,11 @@ static inline struct bpf_insn move_32(int dst, int32_t imm)
 	return insn(BPF_ALU | BPF_MOV | BPF_K, dst, 0, 0, imm);
 }
 
+static inline struct bpf_insn move(bool is_64, int dst, int src)
+{
+	return insn((is_64 ? BPF_ALU64 : BPF_ALU) | BPF_MOV | BPF_X, dst, src, 0, 0);
+}
+
 static inline struct bpf_insn extend_sign(int reg, int bits)
 {
 	return insn(BPF_ALU64 | BPF_MOV | BPF_X, reg, reg, bits, 0);
@@ -96,6 +101,56 @@ static inline bool is_alu(struct bpf_insn i)
 	return BPF_CLASS(i.code) == BPF_ALU || BPF_CLASS(i.code) == BPF_ALU64;
 }
 
+/* Between registers, with no sign extended. */
+static inline bool is_move(struct bpf_insn i)
+{
+	return is_alu(i) && BPF_OP(i.code) == BPF_MOV && BPF_SRC(i.code) == BPF_X && !i.off;
+}
+
+/* Whether the arithmetic of @i gives the same lower half when it is done in 32 bits. */
+static inline bool has_32_bit_form(struct bpf_insn i)
+{
+	switch (BPF_OP(i.code)) {
+	case BPF_ADD:
+	case BPF_SUB:
+	case BPF_MUL:
+	case BPF_AND:
+	case BPF_OR:
+	case BPF_XOR:
+	case BPF_NEG:
+	case BPF_MOV:
+		return true;
+	case BPF_LSH:
+		return BPF_SRC(i.code) == BPF_K && i.imm < 32;
+	default:
+		return false;
+	}
+}
+
+/* Atomic operations included. */
+static inline bool is_store(struct bpf_insn i)
+{
+	return BPF_CLASS(i.code) == BPF_ST || BPF_CLASS(i.code) == BPF_STX;
+}
+
+static inline bool is_atomic(struct bpf_insn i)
+{
+	return BPF_CLASS(i.code) == BPF_STX && BPF_MODE(i.code) == BPF_ATOMIC;
+}
+
+/* The register that holds the address of a load or a store, or else -1. */
+static inline int base_of(struct bpf_insn i)
+{
+	return BPF_CLASS(i.code) == BPF_LDX ? i.src_reg : is_store(i) ? i.dst_reg : -1;
+}
+
+static inline int access_bits(struct bpf_insn i)
+{
+	static const int bits[] = { [BPF_B] = 8, [BPF_H] = 16, [BPF_W] = 32, [BPF_DW] = 64 };
+
+	return bits[BPF_SIZE(i.code)];
+}
+
 static inline bool is_goto(struct bpf_insn i)
 {
 	return i.code == CODE_GOTO || i.code == CODE_GOTO_FAR;
@@ -106,6 +161,14 @@ static inline bool is_jump(struct bpf_insn i)
 {
 	return (BPF_CLASS(i.code) == BPF_JMP || BPF_CLASS(i.code) == BPF_JMP32) &&
 	       BPF_OP(i.code) != BPF_CALL && i.code != CODE_EXIT;
+}
+
+/* Whether src_reg names a register that @i reads. */
+static inline bool has_source(struct bpf_insn i)
+{
+	if (is_jump(i) || (is_alu(i) && BPF_OP(i.code) != BPF_END))
+		return BPF_SRC(i.code) == BPF_X;
+	return BPF_CLASS(i.code) == BPF_LDX || BPF_CLASS(i.code) == BPF_STX;
 }
 
 static inline int32_t jump_distance(struct bpf_insn i)

@@ -28,13 +28,18 @@ static int compare_edges(const void *left, const void *right)
 	return a->position < b->position ? -1 : 1;
 }
 
-/* Deep loops first. Then a block's only edge, which would cost a jump of its own. */
+/*
+ * Deep loops first. Then a block's only edge, which would cost a jump of its own,
+ * and of those first the one from a safe point that every round passes.
+ */
 static unsigned int rank_of(const struct block *from, const struct block *to)
 {
 	unsigned int depth = from->depth < to->depth ? from->depth : to->depth;
 
 	if (to->ops.count && to->ops.items[to->ops.count - 1].kind == OP_UNREACHABLE)
 		return 0;
+	if ((from->may_goto || from->polls) && !from->is_rare)
+		return 4 * (depth + 1) + 3;
 	return 4 * (depth + 1) + (to->order > from->order ? 1 + !from->taken : 0);
 }
 

@@ -13,11 +13,6 @@ static regset sized(int reg, bool is_64)
 	return is_64 ? WHOLE(reg) : LOWER(reg);
 }
 
-static bool is_atomic(struct bpf_insn insn)
-{
-	return BPF_CLASS(insn.code) == BPF_STX && BPF_MODE(insn.code) == BPF_ATOMIC;
-}
-
 regset written_by(const struct op *op)
 {
 	struct bpf_insn insn = op->insn;
@@ -33,16 +28,26 @@ regset written_by(const struct op *op)
 	return 0;
 }
 
+/* Loads through pointers stay, for the sake of --check. */
+bool is_dead(const struct op *op)
+{
+	struct bpf_insn insn = op->insn;
+
+	return (is_alu(insn) || insn.code == CODE_LOAD_64 ||
+		(BPF_CLASS(insn.code) == BPF_LDX && insn.src_reg >= SOURCE_FRAME)) &&
+	       !(op->live_after & WHOLE(insn.dst_reg));
+}
+
 static regset read_by_alu(struct bpf_insn insn, regset live_after)
 {
-	bool is_64 = BPF_CLASS(insn.code) == BPF_ALU64, has_source = BPF_SRC(insn.code) == BPF_X;
+	bool is_64 = BPF_CLASS(insn.code) == BPF_ALU64;
 	bool upper = is_64 && live_after & UPPER(insn.dst_reg);
 
 	switch (BPF_OP(insn.code)) {
 	case BPF_END:
 		return sized(insn.dst_reg, insn.imm == 64);
 	case BPF_MOV:
-		return has_source ? sized(insn.src_reg, upper && !insn.off) : 0;
+		return has_source(insn) ? sized(insn.src_reg, upper && !insn.off) : 0;
 	case BPF_RSH:
 	case BPF_ARSH:
 	case BPF_DIV:
@@ -50,13 +55,13 @@ static regset read_by_alu(struct bpf_insn insn, regset live_after)
 		upper = is_64;
 		break;
 	case BPF_LSH:
-		upper = upper && (has_source || insn.imm < 32);
+		upper = upper && (has_source(insn) || insn.imm < 32);
 		break;
 	case BPF_AND:
-		upper = upper && (has_source || insn.imm < 0);
+		upper = upper && (has_source(insn) || insn.imm < 0);
 		break;
 	}
-	return sized(insn.dst_reg, upper) | (has_source ? sized(insn.src_reg, upper) : 0);
+	return sized(insn.dst_reg, upper) | (has_source(insn) ? sized(insn.src_reg, upper) : 0);
 }
 
 static regset read_by_plain(const struct op *op, bool checks_addresses)
@@ -82,8 +87,8 @@ static regset read_by_plain(const struct op *op, bool checks_addresses)
 	}
 }
 
-static regset read_by(const struct lowering *lowering, const struct function *function,
-		      const struct op *op)
+regset read_by(const struct lowering *lowering, const struct function *function,
+	       const struct op *op)
 {
 	switch (op->kind) {
 	case OP_PLAIN:
@@ -101,7 +106,7 @@ static regset read_by(const struct lowering *lowering, const struct function *fu
 	}
 }
 
-static bool update_block(const struct lowering *lowering, struct function *function,
+static bool update_block(const struct lowering *lowering, const struct function *function,
 			 struct block *block)
 {
 	regset live = (block->taken ? block->taken->live_in : 0) |
@@ -112,10 +117,8 @@ static bool update_block(const struct lowering *lowering, struct function *funct
 		struct op *op = &block->ops.items[i];
 
 		op->live_after = live;
-		live &= ~written_by(op);
-		if (is_call(op))
-			function->saved |= live;
-		live |= read_by(lowering, function, op);
+		if (!is_dead(op))
+			live = (live & ~written_by(op)) | read_by(lowering, function, op);
 	}
 	block->live_in = live;
 	return live != before;
@@ -125,6 +128,8 @@ void find_live_registers(const struct lowering *lowering, struct function *funct
 {
 	bool changed;
 
+	for_each(block, &function->blocks)
+		(*block)->live_in = 0;
 	do {
 		changed = false;
 		for (size_t i = function->ordered.count; i--;)

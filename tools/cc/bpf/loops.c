@@ -3,6 +3,7 @@
  * Pass: decide which loops need a safe point. The verifier wants a may_goto on
  * every cycle, and the scheduler wants every cycle to poll the preempt flag.
  * A cycle that traps needs neither, and one through a call may find them there.
+ * The safe point is on the way back to the head, so a loop that ends early skips it.
  */
 #include <stdlib.h>
 
@@ -70,18 +71,35 @@ static void deepen(struct block *head)
 	free(body.items);
 }
 
+static void add_latch(struct function *function, struct block *head)
+{
+	for_each(each, &head->predecessors) {
+		struct block *from = *each;
+
+		if (!closes_loop(from, head))
+			continue;
+		if (!head->latch) {
+			head->latch = allocate(1, sizeof(*head->latch));
+			head->latch->next = head;
+			push(&function->blocks, head->latch);
+		}
+		redirect(from, head, head->latch);
+	}
+}
+
 /* Inner loops come first, since an outer one can count on their safe points. */
 void place_safe_points(struct function *function)
 {
+	for_each(block, &function->ordered)
+		add_latch(function, *block);
+	order_blocks(function);
 	for (size_t i = function->ordered.count; i--;) {
-		struct block *block = function->ordered.items[i];
+		struct block *head = function->ordered.items[i];
 
-		for_each(from, &block->predecessors)
-			block->is_loop_head |= closes_loop(*from, block);
-		if (!block->is_loop_head)
+		if (!head->latch)
 			continue;
-		deepen(block);
-		block->may_goto = has_cycle_without(block, provides_may_goto);
-		block->polls = has_cycle_without(block, provides_poll);
+		deepen(head);
+		head->latch->may_goto = has_cycle_without(head, provides_may_goto);
+		head->latch->polls = has_cycle_without(head, provides_poll);
 	}
 }

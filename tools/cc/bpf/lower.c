@@ -2,6 +2,8 @@
 /* The second half of the compiler: from a BPF object to one resumable program. */
 #include "lower.h"
 
+#define TIDY_ROUNDS 3
+
 static void list_functions(const struct lowering *lowering)
 {
 	for_each_reachable(function, lowering) {
@@ -20,6 +22,21 @@ static void list_functions(const struct lowering *lowering)
 	}
 }
 
+/* Each of these passes finds more to do after the others. */
+static void tidy_registers(const struct lowering *lowering, struct function *function)
+{
+	save_around_calls(lowering, function);
+	drop_dead_code(lowering, function);
+	for (int round = 0; round < TIDY_ROUNDS; round++) {
+		propagate_copies(lowering, function);
+		drop_dead_code(lowering, function);
+		coalesce_moves(lowering, function);
+		drop_dead_code(lowering, function);
+	}
+	shorten_moves(function);
+	drop_dead_code(lowering, function);
+}
+
 void lower(struct program *program)
 {
 	struct lowering lowering = { .program = program };
@@ -31,10 +48,13 @@ void lower(struct program *program)
 	build_call_graph(&lowering);
 	for_each_reachable(function, &lowering) {
 		place_safe_points(function);
+		tidy_registers(&lowering, function);
 		unroll_loops(function);
+		skip_empty_blocks(function);
 		lay_out_blocks(function);
 		name_return_sites(&lowering, function);
-		find_live_registers(&lowering, function);
+		drop_dead_code(&lowering, function);
+		compute_addresses_in_scratch(&lowering, function);
 	}
 	size_frames(&lowering);
 

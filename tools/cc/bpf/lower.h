@@ -66,9 +66,11 @@ struct block {
 	unsigned int visit; /* for searches */
 	regset live_in;
 	label start;
+	regset in_scratch, in_arena; /* at its end, once it is emitted: see emit_op.c */
 
 	unsigned int depth; /* of loops around it */
-	bool is_loop_head;
+	struct block *latch; /* of a loop's head: the empty block that all ways back to it pass */
+	bool is_rare; /* a latch that only every few rounds reach */
 	bool may_goto, polls; /* what its safe point must do, if anything */
 };
 
@@ -85,8 +87,8 @@ struct function {
 	bool is_recursive; /* by direct calls */
 	unsigned int callers; /* direct calls of it */
 	struct labels return_sites; /* of those, in order */
+	label likely_return; /* the site of its first call of itself, if any */
 
-	regset saved; /* what it keeps in its frame around calls */
 	uint32_t frame_size;
 	uint32_t stack_need; /* until the next function that checks */
 	bool checks_stack;
@@ -129,6 +131,14 @@ static inline bool is_call(const struct op *op)
 	return op->kind == OP_CALL || op->kind == OP_CALL_INDIRECT;
 }
 
+static inline void redirect(struct block *block, const struct block *from, struct block *to)
+{
+	if (block->taken == from)
+		block->taken = to;
+	if (block->next == from)
+		block->next = to;
+}
+
 /* The verifier meets a function with several callers again before it is done with it. */
 static inline bool entry_has_may_goto(const struct function *function)
 {
@@ -141,6 +151,13 @@ void find_blocks(struct function *function);
 void order_blocks(struct function *function);
 void build_call_graph(struct lowering *lowering);
 void place_safe_points(struct function *function);
+void save_around_calls(const struct lowering *lowering, struct function *function);
+void drop_dead_code(const struct lowering *lowering, struct function *function);
+void propagate_copies(const struct lowering *lowering, struct function *function);
+void coalesce_moves(const struct lowering *lowering, struct function *function);
+void shorten_moves(struct function *function);
+void skip_empty_blocks(struct function *function);
+void compute_addresses_in_scratch(const struct lowering *lowering, struct function *function);
 void unroll_loops(struct function *function);
 void lay_out_blocks(struct function *function);
 void name_return_sites(struct lowering *lowering, struct function *function);
@@ -156,16 +173,21 @@ void check_size(const struct lowering *lowering);
 struct blocks loop_body(struct block *head, bool (*stops)(const struct block *));
 
 /* liveness.c */
+regset read_by(const struct lowering *lowering, const struct function *function,
+	       const struct op *op);
 regset written_by(const struct op *op);
+bool is_dead(const struct op *op);
 
 /* emit_op.c */
 void start_block(void);
+void enter_block(const struct block *block);
+void leave_block(struct block *block);
 void assume_step_address(void);
 void emit_step_address(void);
 void restore_scratch(void);
 int take_temporary(regset live);
 void emit_frame_address(int dst, int temporary);
-void emit_plain(const struct lowering *lowering, const struct op *op);
+void emit_plain(const struct lowering *lowering, const struct block *block, const struct op *op);
 
 /* safe_point.c */
 struct safe_point {

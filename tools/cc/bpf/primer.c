@@ -17,7 +17,8 @@
  * For one state to cover another, each register must have the same type in
  * both, even a dead one on Linux 6.12. So paths join with numbers in r0 to r7
  * and arena pointers in r8 and r9. On some kernels no two may be known as
- * copies of each other, so no move of a number is a plain one.
+ * copies of each other, so a move is a plain one only if both of its registers
+ * change before the next join.
  */
 #include <stdlib.h>
 

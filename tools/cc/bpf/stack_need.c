@@ -6,7 +6,6 @@
 #include "lower.h"
 
 #define MAX_UNCHECKED_NEED 160
-#define SAVE_AREA 16 /* r6 and r7 */
 
 static void find_need(struct lowering *lowering, struct function *function)
 {
@@ -15,8 +14,7 @@ static void find_need(struct lowering *lowering, struct function *function)
 
 	if (function->frame_size)
 		return;
-	function->frame_size = function->signature.locals + (function->saved ? SAVE_AREA : 0) +
-			       sizeof(struct kgmp_frame_header);
+	function->frame_size = function->signature.locals + sizeof(struct kgmp_frame_header);
 	if (function->frame_size + RED_ZONE > INT16_MAX)
 		die("%s() needs a frame of %u bytes, and the limit is %d: split the function",
 		    program->strings.items + function->signature.name, function->frame_size,

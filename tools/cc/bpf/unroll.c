@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * Pass: repeat the body of a small inner loop, so that one safe point serves
+ * Pass: repeat the short ways round a loop, so that one safe point serves
  * several rounds. Each copy keeps its exits, so the trip count does not matter.
+ * The copies run first. One that takes a longer way goes on in the original,
+ * which leads to the safe point.
  */
 #include <stdlib.h>
 #include <sys/param.h>
@@ -9,86 +11,147 @@
 #include "lower.h"
 
 #define MAX_ROUNDS 4
-#define MAX_UNROLLED_OPS 96
+#define MAX_UNROLLED_OPS 80
+#define MAX_WHOLE_OPS 60 /* past this, the safe point is a small share of a round */
+#define MAX_PART_OPS 24 /* of a loop that is not repeated whole */
+#define NO_WAY (SIZE_MAX / 4)
 
-/* An outer loop may count on every way through this one passing its head. */
-static bool is_side_entrance(const struct block *block)
+/* The fewest ops from the loop's head to a block's start, and from there to the latch. */
+struct way {
+	size_t before, after;
+};
+
+/* Where there are calls or inner loops, the safe point is the lesser cost. */
+static size_t cost_of(const struct block *block, const struct block *head)
 {
-	for_each(from, &block->predecessors)
-		if ((*from)->visit != block->visit)
-			return true;
-	return false;
+	for_each(op, &block->ops)
+		if (is_call(op) || op->kind == OP_TRAP)
+			return NO_WAY;
+	return block->latch && block != head ? NO_WAY : block->ops.count;
 }
 
-/* How many rounds to make of one. Where there are calls, the safe point is the lesser cost. */
-static size_t rounds_for(const struct block *head, const struct blocks *body)
+static int compare_orders(const void *left, const void *right)
+{
+	const struct block *const *a = left, *const *b = right;
+
+	return (*a)->order < (*b)->order ? -1 : 1;
+}
+
+/* By the order of the blocks. @body is in that order too, so its head comes first. */
+static struct way *find_ways(const struct function *function, const struct blocks *body)
+{
+	struct way *ways = allocate(function->ordered.count, sizeof(*ways));
+	const struct block *head = body->items[0];
+
+	for (size_t i = 0; i < function->ordered.count; i++)
+		ways[i] = (struct way){ i == head->order ? 0 : NO_WAY, NO_WAY };
+	for (size_t i = body->count; i--;) {
+		const struct block *block = body->items[i];
+		size_t rest = MIN(ways[block->next->order].after,
+				  block->taken ? ways[block->taken->order].after : NO_WAY);
+
+		ways[block->order].after = block == head->latch ?
+						   0 :
+						   MIN(cost_of(block, head) + rest, NO_WAY);
+	}
+	for_each(each, body) {
+		const struct block *block = *each, *targets[] = { block->next, block->taken };
+		size_t length = ways[block->order].before + cost_of(block, head);
+
+		for (size_t i = 0; i < ARRAY_SIZE(targets) && targets[i]; i++)
+			ways[targets[i]->order].before = MIN(ways[targets[i]->order].before,
+							     length);
+	}
+	return ways;
+}
+
+/* Lists in @part the blocks on ways of at most @length ops, and returns how many ops they have. */
+static size_t select_part(const struct blocks *body, const struct way *ways, size_t length,
+			  struct blocks *part)
 {
 	size_t ops = 1;
 
+	part->count = 0;
 	for_each(block, body) {
-		if (*block != head && ((*block)->is_loop_head || is_side_entrance(*block)))
-			return 1;
-		for_each(op, &(*block)->ops)
-			if (is_call(op) || op->kind == OP_TRAP)
-				return 1;
-		ops += (*block)->ops.count;
+		struct way way = ways[(*block)->order];
+
+		if (*block != body->items[0]->latch && way.before + way.after <= length) {
+			push(part, *block);
+			ops += (*block)->ops.count;
+		}
 	}
-	return MIN(MAX_UNROLLED_OPS / ops, (size_t)MAX_ROUNDS);
+	return ops;
 }
 
-static struct block *copy_block(const struct block *block)
+/* Returns how many rounds to make of @part. */
+static size_t choose_part(const struct function *function, const struct blocks *body,
+			  struct blocks *part)
+{
+	struct way *ways = find_ways(function, body);
+	size_t ops = select_part(body, ways, NO_WAY - 1, part);
+
+	if (part->count + 1 < body->count || ops > MAX_WHOLE_OPS)
+		for (size_t length = MAX_PART_OPS; length && ops > MAX_PART_OPS; length--)
+			ops = select_part(body, ways, length, part);
+	free(ways);
+	return part->count ? MIN(MAX(MAX_UNROLLED_OPS / ops, 2UL), (size_t)MAX_ROUNDS) : 1;
+}
+
+static struct block *copy_block(struct function *function, const struct block *block)
 {
 	struct block *copy = allocate(1, sizeof(*copy));
 
 	*copy = (struct block){ .taken = block->taken, .next = block->next, .depth = block->depth };
 	for_each(op, &block->ops)
 		push(&copy->ops, *op);
+	push(&function->blocks, copy);
 	return copy;
 }
 
-static void redirect(struct block *block, const struct block *from, struct block *to)
+/* A copy of @part that leads to @following in place of @latch. Returns the copy's head. */
+static struct block *add_round(struct function *function, const struct blocks *part,
+			       const struct block *latch, struct block *following)
 {
-	if (block->taken == from)
-		block->taken = to;
-	if (block->next == from)
-		block->next = to;
-}
+	struct block *copies[part->count];
 
-/* A copy of @body goes between its back edges and @end, where they led. Returns the copy's head. */
-static struct block *add_round(struct function *function, const struct blocks *body,
-			       const struct block *head, const struct block *end)
-{
-	struct block *copies[body->count], *new_head = NULL;
-
-	for (size_t i = 0; i < body->count; i++) {
-		copies[i] = copy_block(body->items[i]);
-		push(&function->blocks, copies[i]);
-		if (body->items[i] == head)
-			new_head = copies[i];
+	for (size_t i = 0; i < part->count; i++)
+		copies[i] = copy_block(function, part->items[i]);
+	for (size_t i = 0; i < part->count; i++) {
+		for (size_t j = 1; j < part->count; j++)
+			redirect(copies[i], part->items[j], copies[j]);
+		redirect(copies[i], latch, following);
 	}
-	for (size_t i = 0; i < body->count; i++)
-		for (size_t j = 0; j < body->count; j++)
-			if (body->items[j] != head)
-				redirect(copies[i], body->items[j], copies[j]);
-	for_each(block, body)
-		redirect(*block, end, new_head);
-	return new_head;
+	return copies[0];
 }
 
+static void unroll(struct function *function, struct block *head)
+{
+	struct blocks body = loop_body(head, NULL), part = {};
+	size_t rounds;
+
+	qsort(body.items, body.count, sizeof(struct block *), compare_orders);
+	rounds = choose_part(function, &body, &part);
+	if (rounds > 1) {
+		struct block *first = copy_block(function, head);
+
+		while (--rounds)
+			first = add_round(function, &part, head->latch, first);
+		/* Emptied, the head sends all that come to it on to the first copy. */
+		head->ops.count = 0;
+		head->taken = NULL;
+		head->next = first;
+		head->latch->is_rare = true;
+	}
+	free(body.items);
+	free(part.items);
+}
+
+/* Outer loops come first, while the blocks in them are still the original ones. */
 void unroll_loops(struct function *function)
 {
 	if (function->signature.keep_small)
 		return;
-	for_each(head, &function->ordered) {
-		const struct block *end = *head;
-		struct blocks body;
-
-		if (!(*head)->may_goto)
-			continue;
-		body = loop_body(*head, NULL);
-		for (size_t rounds = rounds_for(*head, &body); rounds > 1; rounds--)
-			end = add_round(function, &body, *head, end);
-		free(body.items);
-	}
-	order_blocks(function);
+	for_each(head, &function->ordered)
+		if ((*head)->latch && (*head)->latch->may_goto)
+			unroll(function, *head);
 }

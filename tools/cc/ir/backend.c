@@ -18,6 +18,8 @@ static const char *const llvm_options[] = {
 	"-bpf-stack-size=1000000000",
 	/* Allocate only r0 to r7: lowering needs the other two. */
 	"-stress-regalloc=8",
+	/* The default order suits a machine with many registers, and spills more. */
+	"-pre-RA-sched=list-hybrid",
 	/* A large local of a rare callee must not make its caller outgrow the first segment. */
 	"-inline-max-stacksize=128",
 };

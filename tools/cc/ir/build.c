@@ -124,6 +124,12 @@ unsigned int attribute_kind(const char *name)
 	return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+bool has_attribute(LLVMValueRef function, const char *name)
+{
+	return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+					   attribute_kind(name));
+}
+
 void add_attribute(LLVMValueRef function, const char *name)
 {
 	LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,

@@ -50,6 +50,8 @@ void compile(struct program *program)
 
 	refuse_unsupported(module);
 	exit_on_errors();
+	inline_recursion(module);
+	shift_for_divisions(module);
 	expand_traps(module);
 	program->task_block = place_thread_locals(module);
 	legalize(module);

@@ -20,7 +20,7 @@ static bool is_fixed(LLVMValueRef local)
 	       LLVMGetInstructionParent(local) == LLVMGetEntryBasicBlock(function_of(local));
 }
 
-static uint64_t fixed_size(LLVMValueRef local)
+uint64_t fixed_size(LLVMValueRef local)
 {
 	return size_of(LLVMGetAllocatedType(local)) *
 	       LLVMConstIntGetZExtValue(LLVMGetOperand(local, 0));

@@ -40,6 +40,17 @@ static regset indirect_arguments(LLVMValueRef function)
 	return registers;
 }
 
+/* The backend places variables first, and spilled registers below them. */
+static uint32_t size_of_variables(LLVMValueRef function)
+{
+	uint32_t size = 0;
+
+	for_each_instruction(inst, function)
+		if (LLVMIsAAllocaInst(inst))
+			size += round_up(fixed_size(inst) ?: 1, 8);
+	return size;
+}
+
 /* IR has no signed types, so ask the debug records, looking through typedefs and enums. */
 static bool returns_signed(LLVMValueRef function)
 {
@@ -55,12 +66,6 @@ static bool returns_signed(LLVMValueRef function)
 	name = LLVMDITypeGetName(type, &length);
 	name = format("%.*s", (int)length, name);
 	return !starts_with(name, "unsigned") && !strstr(name, "ool") && strcmp(name, "float") != 0;
-}
-
-static bool has_attribute(LLVMValueRef function, const char *name)
-{
-	return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-					   attribute_kind(name));
 }
 
 static bool is_public(const struct program *program, LLVMValueRef symbol)
@@ -83,6 +88,7 @@ static struct signature describe(struct program *program, LLVMValueRef function)
 	return (struct signature){
 		.name = intern(program, format("%.*s", (int)strcspn(name, "."), name)),
 		.place = place_of_function(program, function),
+		.variables = size_of_variables(function),
 		.parameters = parameter_registers(type),
 		.result = register_for(BPF_REG_0, result),
 		.indirect_arguments = indirect_arguments(function),
