@@ -23,7 +23,7 @@ bool kgmp_results_waiting(struct kgmp_results *results)
 struct kgmp_task *kgmp_job_create_task(struct kgmp_runtime *rt, bool exempt)
 {
 	for (;;) {
-		struct kgmp_task *task = kgmp_task_create(rt, exempt);
+		struct kgmp_task *task = kgmp_task_create(rt, 0, exempt);
 		int err;
 
 		if (task != ERR_PTR(-ENOBUFS))

@@ -211,7 +211,8 @@ static int set_up(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
 	err = kgmp_sync_init(&rt->sync, rt->limits.chans, rt->limits.chan_capacity);
 	if (err)
 		return err;
-	err = kgmp_stacks_init(&rt->stacks, attach->first_stack);
+	err = kgmp_stacks_init(&rt->stacks, attach->first_stack) ?:
+		      kgmp_stacks_read_sizes(&rt->stacks, attach, why);
 	if (err)
 		return err;
 

@@ -34,8 +34,7 @@ static u32 trace_bytes(struct kgmp_task *task, u64 address, u64 end, u32 budget)
 static void trace_stack(struct kgmp_task *task)
 {
 	struct kgmp_runtime *rt = kgmp_task_runtime(task);
-	struct kgmp_segment first = { .offset = task->first_segment,
-				      .size = rt->stacks.first_size };
+	struct kgmp_segment first = { .offset = task->first_segment, .size = task->first_size };
 	const struct kgmp_segment *segment = task->segments ?: &first;
 	u32 budget = MAX_SAMPLE_BYTES;
 	bool in_use = false;

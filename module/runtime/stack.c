@@ -1,16 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A task keeps its first segment for good, also in the pool. Later ones go back
- * whenever it parks or exits above them. That is cheap, since each P caches a few
- * of the small sizes, and it keeps the same few segments warm.
+ * A task keeps its first segment, also in the pool. Later ones go back whenever it
+ * parks or exits above them. That is cheap, since each P caches a few of the small
+ * sizes, and it keeps the same few segments warm.
+ *
+ * A first segment is sized for the function that its task was made for. A spawn
+ * from the pool does not look at the size: a task that outgrows a small segment
+ * trades it for the next one when it exits.
  */
 #include <kunit/visibility.h>
+#include <linux/bsearch.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "runtime/task.h"
+#include "runtime/usercopy.h"
 
-#define CACHED_ORDERS 8
+#define CACHED_ORDERS 10
 #define CACHE_DEPTH 8
 #define MIN_REFILL SZ_64K
 #define MAX_REFILL SZ_4M
@@ -22,7 +28,7 @@ struct kgmp_segment_cache {
 
 static unsigned int order_of(u32 size)
 {
-	return min_t(unsigned int, ilog2(size / KGMP_SEGMENT_MIN), KGMP_SEGMENT_ORDERS - 1);
+	return min_t(unsigned int, ilog2(size / KGMP_SEGMENT_UNIT), KGMP_SEGMENT_ORDERS - 1);
 }
 
 static void push(struct kgmp_segment **list, struct kgmp_segment *segment)
@@ -48,6 +54,52 @@ int kgmp_stacks_init(struct kgmp_stacks *stacks, u32 first_size)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_stacks_init);
 
+int kgmp_stacks_read_sizes(struct kgmp_stacks *stacks, const struct kgmp_ioc_attach *attach,
+			   struct kgmp_why *why)
+{
+	const void __user *from = u64_to_user_ptr(attach->first_stacks);
+	u32 count = attach->nr_first_stacks, stride = attach->first_stack_stride;
+
+	if (!count)
+		return 0;
+	if (count > KGMP_FIRST_STACKS_MAX ||
+	    !kgmp_array_is_valid(count, stride, offsetofend(struct kgmp_first_stack, size)))
+		return kgmp_refuse(why, -EINVAL, "first_stacks has a bad length or stride");
+	stacks->small = kvmalloc_array(count, sizeof(*stacks->small), KGMP_GFP);
+	if (!stacks->small)
+		return -ENOMEM;
+	for (u32 i = 0; i < count; i++, from += stride) {
+		struct kgmp_first_stack *small = &stacks->small[i];
+		int err = copy_struct_from_user(small, sizeof(*small), from, stride);
+
+		if (err)
+			return err;
+		if (!small->size || small->size % KGMP_SEGMENT_UNIT ||
+		    small->size >= stacks->first_size || (i && small->fn <= small[-1].fn))
+			return kgmp_refuse(why, -EINVAL,
+					   "first_stacks[%u] has a bad size or is out of order", i);
+		cond_resched();
+	}
+	stacks->nr_small = count;
+	return 0;
+}
+
+static int compare_functions(const void *key, const void *element)
+{
+	u32 fn = *(const u32 *)key, other = ((const struct kgmp_first_stack *)element)->fn;
+
+	return (fn > other) - (fn < other);
+}
+
+u32 kgmp_stacks_first_size(const struct kgmp_stacks *stacks, u32 fn)
+{
+	const struct kgmp_first_stack *small = __inline_bsearch(&fn, stacks->small,
+								stacks->nr_small, sizeof(*small),
+								compare_functions);
+
+	return small ? small->size : stacks->first_size;
+}
+
 static void free_lists(struct kgmp_segment **lists, unsigned int count)
 {
 	for (unsigned int order = 0; order < count; order++) {
@@ -68,6 +120,7 @@ void kgmp_stacks_fini(struct kgmp_stacks *stacks)
 		free_lists(per_cpu_ptr(stacks->caches, id)->free, CACHED_ORDERS);
 	free_lists(stacks->free, KGMP_SEGMENT_ORDERS);
 	free_percpu(stacks->caches);
+	kvfree(stacks->small);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_stacks_fini);
 
@@ -81,7 +134,8 @@ static void add_room(struct kgmp_stacks *stacks, struct kgmp_segment *room)
 /* The list with the smallest rooms that @size fits in. */
 static struct kgmp_segment **find_room(struct kgmp_stacks *stacks, u32 size)
 {
-	for (unsigned int order = order_of(size); order < KGMP_SEGMENT_ORDERS; order++) {
+	for (unsigned int order = order_of(roundup_pow_of_two(size)); order < KGMP_SEGMENT_ORDERS;
+	     order++) {
 		if (stacks->free[order])
 			return &stacks->free[order];
 	}
@@ -156,14 +210,14 @@ static s64 carve(struct kgmp_runtime *rt, u32 size)
 	return offset;
 }
 
-int kgmp_stack_create(struct kgmp_task *task)
+int kgmp_stack_create(struct kgmp_task *task, u32 size)
 {
-	struct kgmp_runtime *rt = kgmp_task_runtime(task);
-	s64 offset = carve(rt, rt->stacks.first_size);
+	s64 offset = carve(kgmp_task_runtime(task), size);
 
 	if (offset < 0)
 		return offset;
 	task->first_segment = offset;
+	task->first_size = size;
 	return 0;
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_create);
@@ -211,12 +265,15 @@ EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_push);
 s64 kgmp_stack_next_size(const struct kgmp_task *task, u64 need)
 {
 	const struct kgmp_runtime *rt = kgmp_task_runtime(task);
-	u64 used = rt->stacks.first_size;
-	u32 size = task->segments ? task->segments->size : used;
+	u32 size = 2 * (task->segments ? task->segments->size : task->first_size);
+	u64 used = task->first_size;
 
 	if (need > KGMP_SEGMENT_MAX)
 		return -EOVERFLOW;
-	size = clamp_t(u32, roundup_pow_of_two(need ?: 1), min_t(u32, 2 * size, KGMP_SEGMENT_MAX),
+	/* After a small first segment comes one that can take its place. */
+	if (!task->segments && task->first_size < rt->stacks.first_size)
+		size = rt->stacks.first_size;
+	size = clamp_t(u32, roundup_pow_of_two(need ?: 1), min_t(u32, size, KGMP_SEGMENT_MAX),
 		       KGMP_SEGMENT_MAX);
 	for (const struct kgmp_segment *segment = task->segments; segment; segment = segment->next)
 		used += segment->size;
@@ -246,3 +303,32 @@ void kgmp_stack_trim(struct kgmp_task *task, struct kgmp_p *p, u64 sp)
 	}
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_trim);
+
+/* The second segment replaces the small first one, if it has the usual size of a first. */
+static void trade_up(struct kgmp_task *task, struct kgmp_stacks *stacks)
+{
+	struct kgmp_segment **oldest = &task->segments, *segment;
+
+	while ((*oldest)->next)
+		oldest = &(*oldest)->next;
+	if ((*oldest)->size != stacks->first_size)
+		return;
+	segment = pop(oldest);
+	swap(segment->offset, task->first_segment);
+	segment->size = task->first_size;
+	task->first_size = stacks->first_size;
+
+	guard(spinlock)(&stacks->lock);
+	add_room(stacks, segment);
+}
+
+/* Leaves one segment to @task, which has exited with several. @p is the caller's own, or NULL. */
+void kgmp_stack_reset(struct kgmp_task *task, struct kgmp_p *p)
+{
+	struct kgmp_stacks *stacks = &kgmp_task_runtime(task)->stacks;
+
+	if (task->first_size < stacks->first_size)
+		trade_up(task, stacks);
+	kgmp_stack_trim(task, p, 0);
+}
+EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_reset);

@@ -13,8 +13,11 @@ static bool count_task(struct kgmp_runtime *rt)
 	return atomic_add_unless(&rt->nr_tasks, 1, rt->limits.tasks);
 }
 
-/* For when the pool is empty. -EAGAIN at the cap; -ENOBUFS if stacks need a refill. */
-struct kgmp_task *kgmp_task_create(struct kgmp_runtime *rt, bool exempt)
+/*
+ * For when the pool is empty. Its first stack suits @fn, or any function if that is 0.
+ * -EAGAIN at the cap; -ENOBUFS if stacks need a refill.
+ */
+struct kgmp_task *kgmp_task_create(struct kgmp_runtime *rt, u32 fn, bool exempt)
 {
 	struct kgmp_task *task;
 	int err = -ENOMEM;
@@ -27,7 +30,7 @@ struct kgmp_task *kgmp_task_create(struct kgmp_runtime *rt, bool exempt)
 	err = kgmp_group_add(&rt->group, &task->g);
 	if (err)
 		goto free;
-	err = kgmp_stack_create(task);
+	err = kgmp_stack_create(task, kgmp_stacks_first_size(&rt->stacks, fn));
 	if (!err)
 		return task;
 
@@ -59,7 +62,7 @@ static __always_inline void hand_back(struct kgmp_p *p, struct kgmp_task *task)
 /* Apart, so that recycle() has no registers to save. */
 static noinline void trim_and_hand_back(struct kgmp_p *p, struct kgmp_task *task)
 {
-	kgmp_stack_trim(task, p, 0);
+	kgmp_stack_reset(task, p);
 	hand_back(p, task);
 }
 

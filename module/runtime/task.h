@@ -40,6 +40,7 @@ struct kgmp_task {
 	};
 	u32 first_segment; /* an offset into the arena */
 	u32 spawn_pc;
+	u16 first_size; /* of the first segment */
 	u8 origin;
 	u8 trap; /* the last, for tracing */
 	u8 request_state; /* see hostcall.c */
@@ -64,9 +65,7 @@ static inline struct kgmp_runtime *kgmp_task_runtime(const struct kgmp_task *tas
 
 static inline u64 kgmp_task_stack_top(const struct kgmp_task *task)
 {
-	const struct kgmp_runtime *rt = kgmp_task_runtime(task);
-
-	return rt->arena.start + task->first_segment + rt->stacks.first_size;
+	return kgmp_task_runtime(task)->arena.start + task->first_segment + task->first_size;
 }
 
 /* Room for a trap's own state, such as its place in a queue, until the trap returns. */
@@ -106,7 +105,7 @@ static inline struct bio_vec *kgmp_task_bvecs(struct kgmp_task *task)
 	return kgmp_step_scratch(&task->g);
 }
 
-struct kgmp_task *kgmp_task_create(struct kgmp_runtime *rt, bool exempt);
+struct kgmp_task *kgmp_task_create(struct kgmp_runtime *rt, u32 fn, bool exempt);
 void kgmp_task_free(struct kgmp_task *task);
 s64 kgmp_lock_holder(struct kgmp_runtime *rt, u64 address);
 void kgmp_task_sample(int proc, struct kgmp_g *g, u64 ns);
@@ -116,7 +115,7 @@ void kgmp_task_describe(const struct kgmp_task *task, struct kgmp_task_info *inf
 static __always_inline s64 kgmp_task_begin(struct kgmp_p *p, struct kgmp_task *task,
 					   enum kgmp_origin origin, u32 fn, const u64 *args)
 {
-	u32 first_size = kgmp_task_runtime(task)->stacks.first_size;
+	u32 first_size = task->first_size;
 	u64 top = kgmp_task_stack_top(task);
 	struct kgmp_step *step = &task->step;
 

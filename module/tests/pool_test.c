@@ -107,9 +107,9 @@ static struct kgmp_task *make_stack_user(struct kunit *test, u32 room_size, u64 
 	user->rt.group.sched = &kgmp_shared;
 	user->task.g.m = &user->m;
 	room->size = room_size;
-	user->rt.stacks.free[ilog2(room_size / KGMP_SEGMENT_MIN)] = room;
+	user->rt.stacks.free[ilog2(room_size / KGMP_SEGMENT_UNIT)] = room;
 	user->rt.stacks.free_bytes = room_size;
-	KUNIT_ASSERT_EQ(test, kgmp_stack_create(&user->task), 0);
+	KUNIT_ASSERT_EQ(test, kgmp_stack_create(&user->task, 512), 0);
 	return &user->task;
 }
 
@@ -144,11 +144,33 @@ static void spare_segments_are_reused(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, task->segments->offset, spare);
 }
 
+static void a_small_first_segment_is_traded_up(struct kunit *test)
+{
+	struct kgmp_task *task = make_stack_user(test, SZ_8K, SZ_1M);
+	u32 small, second;
+
+	KUNIT_ASSERT_EQ(test, kgmp_stack_create(task, 192), 0);
+	small = task->first_segment;
+	KUNIT_ASSERT_EQ(test, kgmp_stack_next_size(task, 16), 512);
+	KUNIT_ASSERT_EQ(test, kgmp_stack_push(task, 512), 0);
+	second = task->segments->offset;
+	KUNIT_ASSERT_EQ(test, kgmp_stack_next_size(task, 16), SZ_1K);
+	KUNIT_ASSERT_EQ(test, kgmp_stack_push(task, SZ_1K), 0);
+
+	kgmp_stack_reset(task, NULL);
+	KUNIT_EXPECT_NULL(test, task->segments);
+	KUNIT_EXPECT_EQ(test, task->first_segment, second);
+	KUNIT_EXPECT_EQ(test, task->first_size, 512);
+	KUNIT_ASSERT_EQ(test, kgmp_stack_create(task, 128), 0);
+	KUNIT_EXPECT_EQ(test, task->first_segment, small);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_chain_lives_on_two_gs),
 	KUNIT_CASE(a_ps_pool_spills_to_the_groups),
 	KUNIT_CASE(segments_double_up_to_the_cap),
 	KUNIT_CASE(spare_segments_are_reused),
+	KUNIT_CASE(a_small_first_segment_is_traded_up),
 	{},
 };
 

@@ -51,7 +51,7 @@ static __always_inline s64 spawn(struct kgmp_task *task, kgmp_trap_fn trap, bool
 	s64 id = 0;
 
 	if (unlikely(!g)) {
-		child = kgmp_may_sleep(task, kgmp_task_create(rt, false));
+		child = kgmp_may_sleep(task, kgmp_task_create(rt, task->step.args[0], false));
 		p = kgmp_step_p(&task->g);
 		if (child == ERR_PTR(-ENOBUFS))
 			return kgmp_await_stacks(task, rt->stacks.first_size, trap, spawn_failed);

@@ -38,8 +38,13 @@ $(CC_TESTS)/small_tls.kgmp.h: selftests/cc/fixtures/embedded.c $$(TASK_DEPS)
 	$(call cc_build,--embed=small_tls -DTLS_CELLS=2 $(CC_STRESS))
 $(CC_TESTS)/large_tls.kgmp.h: selftests/cc/fixtures/embedded.c $$(TASK_DEPS)
 	$(call cc_build,--embed=large_tls -DTLS_CELLS=5000)
+$(CC_TESTS)/exact_stacks.kgmp.h: selftests/cc/fixtures/first_stacks.c $$(TASK_DEPS)
+	$(call cc_build,--embed=exact_stacks)
+$(CC_TESTS)/fixed_stacks.kgmp.h: selftests/cc/fixtures/first_stacks.c $$(TASK_DEPS)
+	$(call cc_build,--embed=fixed_stacks --first-stack=512)
 $(CC_TESTS)/%: private SRC_FLAGS += -Itools/cc -Iuserlib/host -isystem $(CC_TESTS)
 $(CC_TESTS)/embedded.o: $(CC_TESTS)/small_tls.kgmp.h $(CC_TESTS)/large_tls.kgmp.h
+$(CC_TESTS)/first_stacks.o: $(CC_TESTS)/exact_stacks.kgmp.h $(CC_TESTS)/fixed_stacks.kgmp.h
 $(CC_TESTS)/image.o: $(CC_TESTS)/small_tls.kgmp.h
 $(CC_TESTS)/image: $(call objects,selftests/cc/fuzz/exercise.c userlib/host/image.c userlib/host/unwind.c)
 

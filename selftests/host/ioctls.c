@@ -226,6 +226,29 @@ TEST_F(raw, bad_fields_in_attach)
 	EXPECT_EQ(0, attach(self));
 }
 
+TEST_F(raw, bad_first_stacks)
+{
+	static const struct kgmp_first_stack bad[][2] = {
+		{ { 1, 64 }, { 2, 0 } },
+		{ { 1, 64 }, { 2, 72 } },
+		{ { 1, 64 }, { 2, KGMP_SEGMENT_MIN } },
+		{ { 1, 64 }, { 1, 64 } },
+		{ { 2, 64 }, { 1, 64 } },
+	};
+	static const struct kgmp_first_stack good[] = { { 1, 64 }, { 2, 192 } };
+
+	self->attach.first_stacks = (uintptr_t)good;
+	self->attach.nr_first_stacks = 2;
+	self->attach.first_stack_stride = sizeof(good[0]);
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		EXPECT_EQ(-EINVAL, attach_with(self, first_stacks, (uintptr_t)bad[i]));
+	EXPECT_EQ(-EFAULT, attach_with(self, first_stacks, BAD_POINTER));
+	EXPECT_EQ(-EINVAL, attach_with(self, nr_first_stacks, KGMP_FIRST_STACKS_MAX + 1));
+	EXPECT_EQ(-EINVAL, attach_with(self, first_stack_stride, sizeof(good[0]) - 1));
+	EXPECT_EQ(-E2BIG, attach_with(self, first_stack_stride, sizeof(good)));
+	EXPECT_EQ(0, attach(self));
+}
+
 TEST_F(raw, structs_of_other_versions)
 {
 	const unsigned long longer = WITH_SIZE(KGMP_IOC_ATTACH, sizeof(self->attach) + 8);

@@ -50,6 +50,7 @@ struct options {
 	const char *library; /* the directory of the task library and its headers */
 	const char *embed; /* the name of the C array to write, or NULL */
 	unsigned int first_stack;
+	bool first_stack_is_fixed; /* for every function, however little it needs */
 	bool check;
 	bool native;
 	bool preempt_always;

@@ -52,7 +52,7 @@ void print_help(void)
 	     "  --check           panic at a null or out-of-arena access, or a division by zero\n"
 	     "  --embed[=NAME]    write the image as a C array, for a host program to include\n"
 	     "  --native          make an ordinary threaded executable instead\n"
-	     "  --first-stack=N   bytes of stack that a task starts with: 256, 512, 1024 or 2048\n"
+	     "  --first-stack=N   bytes of stack that every task starts with: 256, 512, 1024 or 2048\n"
 	     "  --preempt-always  stop at every safe point, to test the compiler\n"
 	     "  -v, --verbose     print the program's size, and its largest functions\n"
 	     "  -I -D -U -O -W -w -f -g -std= -include -isystem\n"
@@ -124,6 +124,7 @@ static void take_option(struct options *options, int option, const char *word)
 		break;
 	case OPT_FIRST_STACK:
 		options->first_stack = parse_first_stack(optarg);
+		options->first_stack_is_fixed = true;
 		break;
 	case OPT_NATIVE:
 		options->native = true;

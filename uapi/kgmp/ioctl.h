@@ -35,6 +35,21 @@
 /* The tasks run on the owner's threads, in KGMP_IOC_WORK. One more is in KGMP_IOC_MONITOR. */
 #define KGMP_ATTACH_PRIVATE (1U << 1)
 
+#define KGMP_FIRST_STACKS_MAX 32768
+
+/**
+ * struct kgmp_first_stack - a function that needs less stack than tasks start with
+ * @fn: The function, in the program's numbering.
+ * @size: A multiple of KGMP_SEGMENT_UNIT, less than the attach's first_stack.
+ *
+ * A spawn of @fn that makes a new task gives it a first segment of @size. Tasks are
+ * reused with their segments, so any function may start on any of these sizes.
+ */
+struct kgmp_first_stack {
+	__u32 fn;
+	__u32 size;
+};
+
 /**
  * struct kgmp_ioc_attach - make this file a runtime, owned by the caller
  * @version: KGMP_STEP_VERSION as the program was built. EPROTONOSUPPORT if unknown.
@@ -42,7 +57,7 @@
  * @prog_fd: A JIT-compiled, sleepable BPF_PROG_TYPE_SYSCALL program without calls, BTF or a
  *	GPL-compatible licence. Its arena has a fixed address (map_extra), where the caller has
  *	mapped it.
- * @first_stack: The size of each task's first stack segment.
+ * @first_stack: The size of a task's first stack segment, but for @first_stacks.
  * @image: Where the owner keeps the image, for debuggers. The module only passes it on.
  * @image_size: Its size.
  * @max_stack: The cap on one task's stack. For each limit, 0 picks the default.
@@ -57,6 +72,9 @@
  * @id: Out. The runtime's number in debugfs and tracepoints.
  * @procs: With KGMP_ATTACH_PRIVATE, its Ps: from 1 to the machine's possible CPUs. Else 0.
  * @pad: 0.
+ * @first_stacks: An array of struct kgmp_first_stack, by rising function.
+ * @nr_first_stacks: Its length, at most KGMP_FIRST_STACKS_MAX.
+ * @first_stack_stride: The size of each element, if there are any.
  */
 struct kgmp_ioc_attach {
 	__u32 version;
@@ -77,6 +95,9 @@ struct kgmp_ioc_attach {
 	__u32 id;
 	__u32 procs;
 	__u32 pad;
+	__aligned_u64 first_stacks;
+	__u32 nr_first_stacks;
+	__u32 first_stack_stride;
 };
 
 /**

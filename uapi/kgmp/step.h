@@ -23,6 +23,8 @@
 #define KGMP_SEGMENT_MIN 256
 #define KGMP_FIRST_SEGMENT_MAX 2048
 #define KGMP_SEGMENT_MAX (1 << 20)
+/* A first segment that struct kgmp_first_stack asks for is any multiple of this instead. */
+#define KGMP_SEGMENT_UNIT 64
 
 /* The most that one trap copies or fills, which bounds its time on a P. */
 #define KGMP_BLOCK_MAX (64 << 10)

@@ -49,6 +49,8 @@ struct kgmp_image_header {
 
 #define KGMP_FUNCTION_PUBLIC (1U << 0) /* the host may look it up */
 #define KGMP_FUNCTION_OUTERMOST (1U << 1) /* every task's first frame, which traces omit */
+/* The flags from this bit up: the first stack for a spawn of it, or 0 for the header's. */
+#define KGMP_FUNCTION_STACK_SHIFT 16
 
 struct kgmp_image_function {
 	uint32_t name;

@@ -61,6 +61,21 @@ static int open_device(struct kgmp *rt, const struct log *log)
 	return MIN(rt->fd, 0);
 }
 
+/* Returns how many it put in @stacks, which has room for every function. */
+static uint32_t list_first_stacks(const struct kgmp_image *image, struct kgmp_first_stack *stacks)
+{
+	uint32_t functions = kgmp_image_count(image, KGMP_SECTION_FUNCTIONS), count = 0;
+
+	for (uint32_t i = 0; i < functions && count < KGMP_FIRST_STACKS_MAX; i++) {
+		uint32_t size = image->functions[i].flags >> KGMP_FUNCTION_STACK_SHIFT;
+
+		if (size)
+			stacks[count++] = (struct kgmp_first_stack){ image->functions[i].number,
+								     size };
+	}
+	return count;
+}
+
 static int attach(struct kgmp *rt, int prog_fd, const struct kgmp_options *options,
 		  const struct log *log)
 {
@@ -84,13 +99,21 @@ static int attach(struct kgmp *rt, int prog_fd, const struct kgmp_options *optio
 		.why_size = sizeof(why),
 		.procs = options->procs,
 	};
+	struct kgmp_first_stack *stacks =
+		calloc(kgmp_image_count(&rt->image, KGMP_SECTION_FUNCTIONS) + 1, sizeof(*stacks));
 	int err;
 
+	if (!stacks)
+		return log_line(log, -ENOMEM, "out of memory");
+	request.first_stacks = (uintptr_t)stacks;
+	request.nr_first_stacks = list_first_stacks(&rt->image, stacks);
+	request.first_stack_stride = sizeof(*stacks);
 	if (options->flags & KGMP_PRIVATE) {
 		request.flags |= KGMP_ATTACH_PRIVATE;
 		request.procs = options->procs ?: procs_allowed();
 	}
 	err = runtime_ioctl(rt, KGMP_IOC_ATTACH, &request);
+	free(stacks);
 	if (err >= 0) {
 		image_export(&rt->image, request.id);
 		return 0;

@@ -357,6 +357,7 @@ static void hand_in_descriptors(void)
 
 static void attach(bool is_private)
 {
+	static const struct kgmp_first_stack first_stacks[] = { { 1, 64 }, { 2, 192 }, { 3, 128 } };
 	int map = raw_arena(&arena);
 	struct kgmp_ioc_grow grow = { .size = sizeof(struct script) + PLAYGROUND };
 
@@ -371,6 +372,9 @@ static void attach(bool is_private)
 		.max_chans = 500,
 		.max_chan_capacity = 1000,
 		.max_fds = 64,
+		.first_stacks = (uintptr_t)first_stacks,
+		.nr_first_stacks = roll(4),
+		.first_stack_stride = sizeof(first_stacks[0]),
 	};
 	device = open(KGMP_DEVICE, O_RDWR);
 	if (ioctl(device, KGMP_IOC_ATTACH, &sound_attach) || ioctl(device, KGMP_IOC_GROW, &grow))

@@ -36,7 +36,7 @@ static unsigned int rank_of(const struct block *from, const struct block *to)
 {
 	unsigned int depth = from->depth < to->depth ? from->depth : to->depth;
 
-	if (to->ops.count && to->ops.items[to->ops.count - 1].kind == OP_UNREACHABLE)
+	if (is_dead_end(to))
 		return 0;
 	if ((from->may_goto || from->polls) && !from->is_rare)
 		return 4 * (depth + 1) + 3;

@@ -13,7 +13,8 @@ static void list_functions(const struct lowering *lowering)
 		     (struct kgmp_image_function){
 			     .name = signature->name,
 			     .flags = (signature->is_public ? KGMP_FUNCTION_PUBLIC : 0) |
-				      (signature->is_start ? KGMP_FUNCTION_OUTERMOST : 0),
+				      (signature->is_start ? KGMP_FUNCTION_OUTERMOST : 0) |
+				      function->first_stack << KGMP_FUNCTION_STACK_SHIFT,
 			     .number = function->is_address_taken ? function->number : 0,
 			     .start = label_pc(function->entry),
 			     .end = label_pc(function->end),

@@ -91,6 +91,8 @@ struct function {
 
 	uint32_t frame_size;
 	uint32_t stack_need; /* until the next function that checks */
+	uint32_t whole_need; /* with all that it calls, or very large if that has no bound */
+	uint32_t first_stack; /* for a task that starts in it, or 0 for the usual size */
 	bool checks_stack;
 
 	label entry, end;
@@ -129,6 +131,11 @@ static inline struct function *next_reachable(const struct lowering *lowering,
 static inline bool is_call(const struct op *op)
 {
 	return op->kind == OP_CALL || op->kind == OP_CALL_INDIRECT;
+}
+
+static inline bool is_dead_end(const struct block *block)
+{
+	return block->ops.count && block->ops.items[block->ops.count - 1].kind == OP_UNREACHABLE;
 }
 
 static inline void redirect(struct block *block, const struct block *from, struct block *to)

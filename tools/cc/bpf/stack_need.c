@@ -2,10 +2,31 @@
 /*
  * Pass: size the frames, and choose which functions check for room on the
  * stack. The need of a small function is added to that of its callers instead.
+ * A function that needs little in all gets a first stack of just that size.
  */
+#include <sys/param.h>
+
 #include "lower.h"
 
 #define MAX_UNCHECKED_NEED 160
+#define UNBOUNDED KGMP_SEGMENT_MAX
+
+/* Leaves out the calls that never return, such as a panic: those can afford to grow the stack. */
+static uint32_t whole_need_of(const struct function *function)
+{
+	uint32_t need = function->is_recursive ? UNBOUNDED : function->stack_need;
+
+	for_each(block, &function->blocks) {
+		for_each(op, &(*block)->ops) {
+			if (!is_call(op) || is_dead_end(*block))
+				continue;
+			need = MAX(need, op->function ?
+						 function->frame_size + op->function->whole_need :
+						 UNBOUNDED);
+		}
+	}
+	return MIN(need, UNBOUNDED);
+}
 
 static void find_need(struct lowering *lowering, struct function *function)
 {
@@ -30,6 +51,7 @@ static void find_need(struct lowering *lowering, struct function *function)
 		}
 	}
 	function->stack_need = function->frame_size + below;
+	function->whole_need = whole_need_of(function);
 	if (function == lowering->start)
 		room = program->options->first_stack - program->task_block -
 		       sizeof(struct kgmp_frame_header);
@@ -37,8 +59,24 @@ static void find_need(struct lowering *lowering, struct function *function)
 		function->checks_stack = true;
 }
 
+/* Any task may get such a stack from the pool, so the outermost function must fit in each. */
+static void choose_first_stack(const struct lowering *lowering, struct function *function)
+{
+	const struct program *program = lowering->program;
+	const struct function *start = lowering->start;
+	uint32_t size = program->task_block + sizeof(struct kgmp_frame_header) +
+			MAX(start->stack_need, start->frame_size + function->whole_need);
+
+	size = round_up(size, KGMP_SEGMENT_UNIT);
+	if (size < program->options->first_stack && !program->options->first_stack_is_fixed)
+		function->first_stack = size;
+}
+
 void size_frames(struct lowering *lowering)
 {
 	for_each_reachable(function, lowering)
 		find_need(lowering, function);
+	for_each_reachable(function, lowering)
+		if (function->is_address_taken)
+			choose_first_stack(lowering, function);
 }
