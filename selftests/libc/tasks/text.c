@@ -44,6 +44,32 @@ static void moves(void)
 	SHOW("%lx", hash);
 }
 
+/* One odd byte at each place of a long block, and just outside it, from several alignments. */
+static void scans(void)
+{
+	static unsigned char area[600], other[600];
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < sizeof(area); i++)
+		area[i] = other[i] = i * 37 % 254 + 1;
+	for (size_t start = 1; start < 70; start += 7) {
+		for (size_t odd = start - 1, size = 400 + start % 13; odd <= start + size; odd++) {
+			unsigned char byte = odd % 2 ? 0 : 0xff, *found;
+
+			area[odd] = byte;
+			found = memchr(area + start, OPAQUE(byte + 0x100), size);
+			hash = mix(hash, found ? found - area : 0);
+			hash = mix(hash, sign(memcmp(area + start, other + start, size)));
+			if (odd >= start)
+				hash = mix(hash,
+					   byte ? 0 :
+						  strnlen((char *)area + start, OPAQUE(SIZE_MAX)));
+			area[odd] = other[odd];
+		}
+	}
+	SHOW("%lx", hash);
+}
+
 static void strings(void)
 {
 	const char *text = OPAQUE("the quick brown fox, the lazy d\303\266g");
@@ -177,6 +203,7 @@ static void options(int argc, char **argv)
 int main(int argc, char **argv)
 {
 	moves();
+	scans();
 	strings();
 	classes();
 	integers();

@@ -14,6 +14,8 @@
 #define BLOCK (4 * WORD)
 /* From this size on a trap is faster. What it refuses is left to the loops, where --check sees it. */
 #define LARGE 1024
+/* From this size on, comparing by blocks is worth a call. */
+#define LONG_SCAN 128
 
 /* Declared as aligned, or the BPF backend would split each access into bytes. */
 typedef uint64_t __attribute__((may_alias)) word;
@@ -113,10 +115,27 @@ __attribute__((weak)) void *memset(void *to, int byte, size_t size)
 	return start;
 }
 
+/* The size of the whole blocks at the start that are equal. */
+static __attribute__((cold, noinline)) size_t equal_blocks(const void *a, const void *b,
+							   size_t size)
+{
+	const void *start = a, *end = a + size - size % BLOCK;
+
+	for (; a != end; a += BLOCK, b += BLOCK) {
+		if ((*word_at(a, 0) ^ *word_at(b, 0)) | (*word_at(a, WORD) ^ *word_at(b, WORD)) |
+		    (*word_at(a, 2 * WORD) ^ *word_at(b, 2 * WORD)) |
+		    (*word_at(a, 3 * WORD) ^ *word_at(b, 3 * WORD)))
+			break;
+	}
+	return a - start;
+}
+
 __attribute__((weak)) int memcmp(const void *left, const void *right, size_t size)
 {
-	const unsigned char *a = left, *b = right;
+	size_t equal = size < LONG_SCAN ? 0 : equal_blocks(left, right, size);
+	const unsigned char *a = left + equal, *b = right + equal;
 
+	size -= equal;
 	for (; size >= WORD && *word_at(a, 0) == *word_at(b, 0); size -= WORD) {
 		a += WORD;
 		b += WORD;

@@ -5,7 +5,7 @@
 
 files=(
 	musl/src/{ctype,math,multibyte,prng,search,stdlib}/*.c
-	musl/src/string/!(bcmp|memcmp|memcpy|memmove|memset).c
+	musl/src/string/!(bcmp|memchr|memcmp|memcpy|memmove|memset).c
 	musl/src/regex/!(glob).c
 	musl/src/env/{__environ,clearenv,getenv,putenv,setenv,unsetenv}.c
 	musl/src/errno/strerror.c
