@@ -43,6 +43,30 @@ int main(int argc, char **argv)
 	return kgmp_sleep(30 * KGMP_SECOND);
 }
 EOC
+cat >"$source_dir/order.c" <<'EOC'
+#include <kgmp/task.h>
+
+static int shared;
+
+static void write_then_send(kgmp_chan c)
+{
+	shared = 1;
+	kgmp_send(c, 0);
+}
+
+/* Both tasks call into kgmp between their accesses, but only with an argument on one channel. */
+int main(int argc, char **argv)
+{
+	kgmp_chan used = kgmp_chan_make(1), other = kgmp_chan_make(1);
+	long task = kgmp_go(write_then_send, used), value;
+
+	while (argc == 1 && !kgmp_cancel(task))
+		kgmp_sleep(KGMP_MILLISECOND);
+	kgmp_send(other, 0);
+	kgmp_recv(argc > 1 ? used : other, &value);
+	return shared != 1;
+}
+EOC
 export TSAN_OPTIONS=halt_on_error=1
 
 # with SANITIZERS SOURCE ARGUMENT...: builds and runs it.
@@ -69,6 +93,8 @@ check "gdb runs through cancels and deadlines" exits 0 "exited normally" \
 	gdb -nx -batch -ex "handle SIGUSR1 SIGPIPE nostop" -ex run "$programs/waits.native"
 check "AddressSanitizer finds an overrun" exits 1 "bugs.c:14" with address "$source_dir/bugs.c" overrun
 check "ThreadSanitizer finds a race" exits 66 "global 'racy'" with thread "$source_dir/bugs.c" race
+check "it does so across calls that order nothing" exits 66 "global 'shared'" with thread "$source_dir/order.c"
+check "a channel does order accesses" with thread "$source_dir/order.c" ordered
 check "the shim is clean under AddressSanitizer and UBSan" is_clean address,undefined
 check "the shim is clean under ThreadSanitizer" is_clean thread
 finish

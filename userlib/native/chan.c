@@ -26,10 +26,24 @@ static struct chan *find(kgmp_chan id)
 	return found ? *found : NULL;
 }
 
+/* The key for native_publish() of its senders or its receivers. It outlives the channel. */
+static void *side_of(kgmp_chan id, int op)
+{
+	static long keys[1 << 16][2];
+
+	return &keys[(uint16_t)id][op == KGMP_SEND];
+}
+
+void native_chan_observe(const struct kgmp_case *done)
+{
+	native_observe(side_of(done->chan, native_op(done) == KGMP_SEND ? KGMP_RECV : KGMP_SEND));
+}
+
 void native_chan_enqueue(struct waiter *waiter, struct kgmp_case *wanted)
 {
 	struct chan *chan = find(wanted->chan);
 
+	native_publish(side_of(wanted->chan, native_op(wanted)));
 	waiter->task = native_task;
 	waiter->wanted = wanted;
 	waiter->queue = native_op(wanted) == KGMP_SEND ? &chan->senders : &chan->receivers;
@@ -117,6 +131,8 @@ int native_chan_transfer(struct kgmp_case *wanted)
 	int err = misfit(chan, wanted);
 	struct waiter *peer;
 
+	native_publish(side_of(wanted->chan, native_op(wanted)));
+	native_chan_observe(wanted);
 	if (err)
 		return fail(chan, wanted, err);
 	if (chan->closed && (native_op(wanted) == KGMP_SEND || !chan->count))
@@ -176,6 +192,8 @@ static int close_chan(struct chan *chan)
 	if (chan->closed)
 		return -EPIPE;
 	chan->closed = true;
+	native_publish(side_of(chan->id, KGMP_SEND));
+	native_publish(side_of(chan->id, KGMP_RECV));
 	while ((waiter = first_waiter(&chan->senders) ?: first_waiter(&chan->receivers)))
 		fail(chan, complete(waiter, -EPIPE), -EPIPE);
 	return 0;

@@ -26,6 +26,8 @@ static inline int native_op(const struct kgmp_case *wanted)
 bool native_chan_ready(const struct kgmp_case *wanted);
 /* Makes one that is ready, and gives its status. */
 int native_chan_transfer(struct kgmp_case *wanted);
+/* For a case that a peer has completed. */
+void native_chan_observe(const struct kgmp_case *done);
 void native_chan_enqueue(struct waiter *waiter, struct kgmp_case *wanted);
 void native_chan_dequeue(struct waiter *waiter);
 

@@ -82,6 +82,7 @@ static void finish_job(void *context, long value)
 	struct job *job = context;
 
 	job->result.value = value;
+	native_publish(job);
 	native_lock();
 	job->result.status = native_task->cancelled ? -ECANCELED : 0;
 	STAILQ_INSERT_TAIL(&runtime.finished, job, link);
@@ -155,6 +156,7 @@ static int collect(struct kgmp *rt, struct kgmp_result *results, int max)
 	native_lock();
 	while (count < max && (job = STAILQ_FIRST(&rt->finished))) {
 		STAILQ_REMOVE_HEAD(&rt->finished, link);
+		native_observe(job);
 		results[count++] = job->result;
 		free(job);
 	}

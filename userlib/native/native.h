@@ -75,6 +75,12 @@ long native_spawn(long fn, const long args[4], void (*finish)(void *context, lon
 long native_spawn_child(struct kgmp_scope_words *scope, long fn, const long args[4]);
 void native_count_tasks(uint64_t *spawned, uint64_t *exited);
 
+/* order.c, for ThreadSanitizer */
+void native_hide(bool hidden);
+/* All that a thread did before it published a key comes before what follows an observe of it. */
+void native_publish(void *key);
+void native_observe(void *key);
+
 /* park.c. The rest of it needs the lock. */
 void native_lock(void);
 void native_unlock(void);

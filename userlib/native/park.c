@@ -21,12 +21,14 @@ static LIST_HEAD(, task) callers;
 
 void native_lock(void)
 {
+	native_hide(true);
 	pthread_mutex_lock(&lock);
 }
 
 void native_unlock(void)
 {
 	pthread_mutex_unlock(&lock);
+	native_hide(false);
 }
 
 static void return_from_call(int signal)
@@ -56,8 +58,10 @@ static int64_t own_deadline(void)
 
 int native_interrupted(void)
 {
-	if (native_task->cancelled && !native_task->shielded)
+	if (native_task->cancelled && !native_task->shielded) {
+		native_observe(&native_task->cancelled);
 		return -ECANCELED;
+	}
 	return own_deadline() <= kgmp_now() ? -ETIMEDOUT : 0;
 }
 
@@ -85,6 +89,7 @@ int native_end_call(void)
 	task->armed = false;
 	if (task->closed_fd < 0)
 		return 0;
+	native_publish(&callers);
 	pthread_cond_broadcast(&evicted);
 	return -EBADF;
 }
@@ -133,6 +138,8 @@ static bool wake_callers_of(int fd)
 
 void native_evict(int fd)
 {
-	while (fd >= 0 && wake_callers_of(fd))
+	while (fd >= 0 && wake_callers_of(fd)) {
 		pthread_cond_wait(&evicted, &lock);
+		native_observe(&callers);
+	}
 }

@@ -39,6 +39,7 @@ void native_cancel(struct task *task)
 	if (task->cancelled)
 		return;
 	task->cancelled = true;
+	native_publish(&task->cancelled);
 	if (!task->shielded)
 		native_wake(task);
 	LIST_FOREACH(child, &children, children) {
@@ -81,6 +82,7 @@ void native_scope_leave(struct task *child, int error)
 {
 	struct kgmp_scope_words *scope = child->scope, words;
 
+	native_publish(scope);
 	LIST_REMOVE(child, children);
 	if (error)
 		native_scope_cancel(scope, false);

@@ -86,6 +86,8 @@ static struct kgmp_case *await(struct select *select, int64_t until)
 	err = native_park(select->fds, select->nr_fds, until);
 	for (int i = 0; i < select->count; i++)
 		native_chan_dequeue(&select->waiters[i]);
+	if (task->chosen)
+		native_chan_observe(task->chosen);
 	return task->chosen ?: err ? closed_case(select) : NULL;
 }
 
