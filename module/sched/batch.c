@@ -45,6 +45,7 @@ static void start(struct kgmp_batch *batch)
 {
 	batch->on = change_policy(SCHED_NORMAL, SCHED_BATCH);
 	batch->credit_ns = FIRST_CREDIT_NS;
+	batch->woke_at = ktime_get_mono_fast_ns();
 	batch->since = jiffies;
 	batch->sleeps = 0;
 }
@@ -109,6 +110,11 @@ void kgmp_batch_sleep(struct kgmp_batch *batch)
 /* The M has got the CPU, and takes up @p. */
 void kgmp_batch_woke(struct kgmp_batch *batch, const struct kgmp_p *p)
 {
+	u64 awake_at = kgmp_peek(p->awake_at);
+	bool was_handed_off = awake_at < batch->woke_at;
+
 	batch->woke_at = ktime_get_mono_fast_ns();
-	batch->credit_ns -= batch->woke_at - kgmp_peek(p->awake_at);
+	/* Such a P has been awake since before the M slept, which says nothing about this wait. */
+	if (!was_handed_off)
+		batch->credit_ns -= batch->woke_at - awake_at;
 }
