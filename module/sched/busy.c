@@ -224,6 +224,7 @@ void kgmp_busy_put_stopped(struct kgmp_p *p, struct kgmp_g *g)
 {
 	bool slice_left = kgmp_busy_end(p);
 
+	p->busy.yields = 0;
 	if (READ_ONCE(g->hastened) && kgmp_g_is_busy(g))
 		make_ready_for_a_moment(g);
 	if (slice_left && kgmp_g_is_busy(g))

@@ -61,13 +61,33 @@ void kgmp_rank_put(struct kgmp_p *p, struct kgmp_g *g)
 	put(p, kgmp_g_is_busy(g) ? &p->ranks.busy : &p->ranks.ready, g);
 }
 
+/* Busy Gs that all just yield hold nobody up, and so may take turns in the ring, which is cheaper. */
+static void return_to_ring(struct kgmp_p *p)
+{
+	struct kgmp_tier *tier = &p->ranks.busy;
+	struct kgmp_queue gs = {};
+	struct kgmp_g *g;
+
+	p->busy.yields = 0;
+	if (kgmp_p_has_ready(p) || kgmp_p_has_mail(p) ||
+	    kgmp_peek(tier->queues[NORMAL].length) != READ_ONCE(tier->length))
+		return;
+	kgmp_rank_take_many(p, tier, true, &gs);
+	while ((g = kgmp_queue_pop(&gs)))
+		kgmp_runq_put_in_ring(p, g);
+	p->busy.in_ring = true;
+}
+
 /* For a G that has yielded, which goes behind the busy Gs too. */
 void kgmp_rank_put_last(struct kgmp_p *p, struct kgmp_g *g)
 {
-	if (kgmp_p_has_busy(p))
-		put(p, &p->ranks.busy, g);
-	else
+	if (!kgmp_p_has_busy(p)) {
 		kgmp_runq_put(p, g);
+		return;
+	}
+	put(p, &p->ranks.busy, g);
+	if (++p->busy.yields > 2 * READ_ONCE(p->ranks.busy.length))
+		return_to_ring(p);
 }
 
 /* For a busy G that has been stopped in the middle of its slice, and is to go on with it. */

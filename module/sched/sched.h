@@ -56,6 +56,7 @@ struct kgmp_busy {
 	bool on_floor;
 	bool floor_paid; /* set by @floor_timer */
 	bool in_ring; /* one that yields may be there */
+	unsigned int yields; /* in a row, since one of them had to be stopped */
 	u64 began_at;
 	u64 slice_ns; /* what the G whose turn it is had run before that */
 	u64 owed_ns;
