@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <kgmp/task.h>
+#include <netinet/in.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -203,6 +204,59 @@ static void converse(int fd)
 	finish(sum);
 }
 
+/* A failed allocation can drop a connection half-way, so each try has a listener of its own. */
+static void connect_pair(int *near, int *far)
+{
+	do {
+		struct sockaddr_in address = { .sin_family = AF_INET };
+		int listener = socket(AF_INET, SOCK_STREAM, 0);
+		struct sockaddr *name = (struct sockaddr *)&address;
+		socklen_t size = sizeof(address);
+
+		address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+		*near = socket(AF_INET, SOCK_STREAM, 0);
+		*far = -1;
+		if (!bind(listener, name, size) && !listen(listener, 1) &&
+		    !getsockname(listener, name, &size) && !connect(*near, name, size))
+			*far = accept(listener, NULL, NULL);
+		close(listener);
+		if (*far < 0)
+			close(*near);
+	} while (*far < 0);
+}
+
+static void send_bytes(int fd)
+{
+	for (char item = 0; item < ITEMS; item++) {
+		persist(posix(write(fd, &item, 1)));
+		kgmp_yield();
+	}
+	finish(close(fd));
+}
+
+static void relay(int to, int from)
+{
+	persist(kgmp_forward(to, from, SIZE_MAX, NULL));
+	finish(close(to) + close(from));
+}
+
+static void receive_by_relay(void)
+{
+	int sender, relay_in, relay_out, receiver;
+	long sum = 0, count;
+	char bytes[ITEMS];
+
+	connect_pair(&sender, &relay_in);
+	connect_pair(&relay_out, &receiver);
+	go(send_bytes, sender);
+	go(relay, relay_out, relay_in);
+	while ((count = persist(posix(read(receiver, bytes, sizeof(bytes)))))) {
+		while (count)
+			sum += bytes[--count];
+	}
+	finish(sum + close(receiver));
+}
+
 static void use_file(int fd, long slot)
 {
 	long back = -1;
@@ -225,7 +279,7 @@ long twice(long number)
 
 void play_round(void)
 {
-	const long expected = SUM_BELOW(LEAVES) + (2 * WORKERS + 4) * SUM_BELOW(ITEMS) +
+	const long expected = SUM_BELOW(LEAVES) + (2 * WORKERS + 5) * SUM_BELOW(ITEMS) +
 			      SUM_BELOW(DEPTH) + SUM_BELOW(WORKERS) + 2 + BUSY_TASKS +
 			      (1 << SCOPE_DEPTH);
 	kgmp_chan a = persist(kgmp_chan_make(0)), b = persist(kgmp_chan_make(16));
@@ -247,6 +301,7 @@ void play_round(void)
 	}
 	go(converse, pair[0]);
 	go(converse, pair[1]);
+	go(receive_by_relay);
 	for (int i = 0; i < WORKERS; i++) {
 		go(produce, a);
 		go(produce, b);
