@@ -7,9 +7,10 @@
  * often sleeps while others want its CPU becomes SCHED_BATCH. It then runs when they pause, and
  * finds many requests waiting.
  *
- * Beside a thread that only computes, that would make each request wait for a time slice. So the
- * M stops as soon as its waits are long beside the work that they gather, and tries again ever
- * more seldom. It also stops when requests do, and before a timer is due, so timers are not late.
+ * Beside a thread that only computes, that would make each request wait for a time slice, and a
+ * thread that waits for each reply leaves nothing to gather. So the M gives up if its waits are long
+ * beside its work, or bring one G at a time, and tries again ever more seldom. It also stops when
+ * requests do, and before a timer is due, so that timers are not late.
  */
 #include <linux/sched/stat.h>
 #include <uapi/linux/sched/types.h>
@@ -25,7 +26,7 @@
 #define FIRST_CREDIT_NS NSEC_PER_MSEC
 #define MAX_CREDIT_NS (8 * NSEC_PER_MSEC)
 
-#define MAX_PAUSE (10 * HZ)
+#define MAX_PAUSE (2 * HZ)
 
 /* It leaves alone an M that an administrator has given a policy of another kind. */
 static bool change_policy(unsigned int from, unsigned int to)
@@ -39,6 +40,7 @@ void kgmp_batch_stop(struct kgmp_batch *batch)
 {
 	change_policy(SCHED_BATCH, SCHED_NORMAL);
 	batch->on = false;
+	batch->sleeps = 0;
 }
 
 static void start(struct kgmp_batch *batch)
@@ -82,6 +84,11 @@ static bool sleeps_often_in_company(struct kgmp_batch *batch)
 	return ++batch->sleeps >= SLEEPS;
 }
 
+static u64 runs_of(const struct kgmp_p *p)
+{
+	return kgmp_peek(p->events[KGMP_EVENT_run]);
+}
+
 /* The M has run out of work. @p is the P that it will sleep beside, or NULL. */
 void kgmp_batch_review(struct kgmp_batch *batch, const struct kgmp_p *p)
 {
@@ -94,7 +101,8 @@ void kgmp_batch_review(struct kgmp_batch *batch, const struct kgmp_p *p)
 	}
 	worked_ns = ktime_get_mono_fast_ns() - batch->woke_at;
 	batch->credit_ns = min_t(s64, batch->credit_ns + WAIT_FACTOR * worked_ns, MAX_CREDIT_NS);
-	if (batch->credit_ns < 0)
+	batch->sleeps = p && runs_of(p) - batch->runs <= 1 ? batch->sleeps + 1 : 0;
+	if (batch->credit_ns < 0 || batch->sleeps >= SLEEPS)
 		give_up(batch);
 	else if (!p || timer_is_near(p))
 		kgmp_batch_stop(batch);
@@ -114,6 +122,7 @@ void kgmp_batch_woke(struct kgmp_batch *batch, const struct kgmp_p *p)
 	bool was_handed_off = awake_at < batch->woke_at;
 
 	batch->woke_at = ktime_get_mono_fast_ns();
+	batch->runs = runs_of(p);
 	/* Such a P has been awake since before the M slept, which says nothing about this wait. */
 	if (!was_handed_off)
 		batch->credit_ns -= batch->woke_at - awake_at;
