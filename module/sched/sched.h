@@ -119,7 +119,7 @@ struct kgmp_p {
 /* Whether an M lets other threads finish before it wakes: see batch.c. All M. */
 struct kgmp_batch {
 	bool on;
-	unsigned int sleeps; /* in company, in this window; or while it is on, after one G, in a row */
+	unsigned int sleeps; /* that count towards its start, or towards giving it up */
 	unsigned long since; /* jiffies: the start of that window, or of the batching */
 	unsigned long pause; /* jiffies: after the last time that it did not pay */
 	s64 credit_ns;

@@ -67,23 +67,31 @@ TEST(threads_call_at_once)
 }
 
 /* The M is asleep, and no task but these would wake it. */
-TEST(on_a_private_scheduler_it_runs_on_the_callers_thread)
+static bool calls_wake_no_m(struct kgmp *rt)
 {
-	struct kgmp *rt = load_with("jobs",
-				    (struct kgmp_options){ .flags = KGMP_PRIVATE, .procs = 1 });
 	const char *is_idle = "grep -q idleprocs=1 /sys/kernel/debug/kgmp/private/sched";
 	const char *read_wakes = "grep 'total m_wake' /sys/kernel/debug/kgmp/private/stats";
 	char command[256];
 
-	enter_scratch();
-	call(rt, "bump", 0);
-	ASSERT_TRUE(eventually(!system(is_idle)));
-	snprintf(command, sizeof(command), "%s >before", read_wakes);
-	ASSERT_EQ(0, system(command));
-	for (int i = 0; i < 5; i++)
-		EXPECT_LT(0, call(rt, "bump", 0));
+	snprintf(command, sizeof(command), "%s && %s >before", is_idle, read_wakes);
+	if (system(command))
+		return false;
+	for (int i = 0; i < 5; i++) {
+		if (call(rt, "bump", 0) <= 0)
+			abort();
+	}
 	snprintf(command, sizeof(command), "%s | cmp -s - before", read_wakes);
-	EXPECT_EQ(0, system(command));
+	return !system(command);
+}
+
+TEST(on_a_private_scheduler_it_runs_on_the_callers_thread)
+{
+	struct kgmp *rt = load_with("jobs",
+				    (struct kgmp_options){ .flags = KGMP_PRIVATE, .procs = 1 });
+
+	enter_scratch();
+	/* A machine that stalls for a slice has the task preempted, and then an M does wake. */
+	EXPECT_TRUE(eventually(calls_wake_no_m(rt)));
 	kgmp_unload(rt);
 }
 

@@ -8,13 +8,7 @@
 
 #if __has_feature(thread_sanitizer)
 
-#include <sanitizer/tsan_interface.h>
-
-void AnnotateIgnoreSyncBegin(const char *file, int line);
-void AnnotateIgnoreSyncEnd(const char *file, int line);
-/* Despite their names, these two cover writes as well. */
-void AnnotateIgnoreReadsBegin(const char *file, int line);
-void AnnotateIgnoreReadsEnd(const char *file, int line);
+#include "tsan.h"
 
 static _Thread_local bool is_hidden;
 
