@@ -7,6 +7,8 @@
 #include <errno.h>
 #include <search.h>
 #include <stdlib.h>
+#include <sys/param.h>
+#include <time.h>
 
 #include "census.h"
 
@@ -25,8 +27,18 @@ struct census {
 	int unsettled_count;
 	struct kgmp_task_info listed[RELIST];
 	int listed_count;
+	uint64_t began_at;
 };
 
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+/* Waits are counted up to the census's start, or tasks that are listed late would seem older. */
 static int list_from(struct census *census, uint64_t *cursor, uint32_t max)
 {
 	struct kgmp_ioc_tasks request = {
@@ -35,9 +47,12 @@ static int list_from(struct census *census, uint64_t *cursor, uint32_t max)
 		.stride = sizeof(*census->listed),
 		.cursor = *cursor,
 	};
+	uint64_t elapsed = now_ns() - census->began_at;
 
 	census->listed_count = census->list(census->context, &request);
 	*cursor = request.cursor;
+	for (int i = 0; i < census->listed_count; i++)
+		census->listed[i].wait_ns -= MIN(census->listed[i].wait_ns, elapsed);
 	return census->listed_count;
 }
 
@@ -161,6 +176,7 @@ int census_print(FILE *out, const struct stack_source *source, census_list_fn *l
 	census->source = source;
 	census->list = list;
 	census->context = context;
+	census->began_at = now_ns();
 	result = find_holders(census);
 	if (!result) {
 		do {
