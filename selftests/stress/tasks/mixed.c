@@ -53,7 +53,8 @@ static long posix(long result)
 {
 	if (result >= 0)
 		return result;
-	return errno == ENOBUFS || errno == EAGAIN ? -ENOMEM : -errno;
+	/* Linux says ENFILE when it has no memory for a socket. */
+	return errno == ENOBUFS || errno == EAGAIN || errno == ENFILE ? -ENOMEM : -errno;
 }
 
 static void tree(long first, long count)
