@@ -13,16 +13,21 @@ static void send_range(kgmp_chan c, long first, long count, kgmp_chan done)
 }
 
 /* These two report the value or the error. */
+static long relays_begun;
+
 static void relay_recv(kgmp_chan c, kgmp_chan out, long offset)
 {
 	long value = 0;
-	int err = kgmp_recv(c, &value);
+	int err;
 
+	bump(relays_begun, 1);
+	err = kgmp_recv(c, &value);
 	kgmp_send(out, err ?: value + offset);
 }
 
 static void relay_send(kgmp_chan c, long value, kgmp_chan out)
 {
+	bump(relays_begun, 1);
 	kgmp_send(out, kgmp_send(c, value));
 }
 
@@ -123,11 +128,16 @@ static void wake_waiters_by(int (*end)(kgmp_chan))
 	kgmp_chan empty = MAKE(0), full = MAKE(1), out = MAKE(2 * WAITERS);
 
 	kgmp_send(full, 7);
+	poke(relays_begun, 0);
 	for (int i = 0; i < WAITERS; i++) {
 		GO(relay_recv, empty, out, 0);
 		GO(relay_send, full, i, out);
 		settle();
 	}
+	/* In such a crowd, some first wait for their host to find memory for their stacks. */
+	while (peek(relays_begun) < 2 * WAITERS)
+		kgmp_sleep(KGMP_MILLISECOND);
+	settle();
 	CHECK_EQ(end(empty), 0);
 	CHECK_EQ(end(full), 0);
 	for (int i = 0; i < 2 * WAITERS; i++)
