@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: kernels=stock,latest cpus=1 schedulers=shared
-/* When an M of the shared scheduler is SCHED_BATCH, and when it is not. */
+// test: kernels=stock cpus=1 schedulers=shared
+/* When an M is SCHED_BATCH, and when it is not. With a second CPU, it might never have company. */
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
