@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// test: cpus=2 quick=stock,debug,latest
+// test: cpus=2 quick=stock,latest
 /* Each call on each kind of descriptor. The assertions are mostly in tasks/. */
 #include <fcntl.h>
 #include <linux/io_uring.h>

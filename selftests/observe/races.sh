@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# test: kernels=debug tracing=yes
+# test: kernels=debug tracing=yes quick=no
 # Every debugfs file and every tracepoint, during load, the exits of runtimes, and rmmod.
 
 # shellcheck source=selftests/observe/common.bash
