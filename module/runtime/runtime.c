@@ -118,6 +118,7 @@ static void free_runtime(struct kref *refs)
 {
 	struct kgmp_runtime *rt = container_of(refs, struct kgmp_runtime, refs);
 
+	kgmp_reclaim_stop(rt);
 	kgmp_group_withdraw(&rt->group);
 	if (kgmp_group_is_private(&rt->group))
 		kgmp_private_destroy(rt->group.sched);
@@ -181,6 +182,7 @@ static struct kgmp_runtime *alloc_runtime(const struct kgmp_ioc_attach *attach)
 	kgmp_results_init(&rt->results);
 	kgmp_scopes_init(&rt->scopes);
 	kgmp_clocks_init(&rt->clocks);
+	kgmp_reclaim_init(rt);
 	spin_lock_init(&rt->calls.lock);
 	spin_lock_init(&rt->status_lock);
 	INIT_WORK(&rt->teardown, tear_down);

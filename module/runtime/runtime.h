@@ -14,6 +14,7 @@
 #include "runtime/deadlock.h"
 #include "runtime/hostcall.h"
 #include "runtime/job.h"
+#include "runtime/reclaim.h"
 #include "runtime/scope.h"
 #include "runtime/stack.h"
 #include "sched/group.h"
@@ -57,6 +58,7 @@ struct kgmp_runtime {
 	struct kgmp_scopes scopes;
 	struct kgmp_clocks clocks;
 	atomic_t nr_tasks; /* allocated, alive or not */
+	struct delayed_work review; /* see reclaim.c */
 
 	spinlock_t status_lock; /* for @status, which is written once */
 	struct kgmp_ioc_status status;

@@ -7,6 +7,7 @@
 #include <linux/sched.h>
 #include <linux/xarray.h>
 
+#include "sched/budget.h"
 #include "sched/ids.h"
 #include "sched/queue.h"
 #include "sched/turns.h"
@@ -80,6 +81,7 @@ struct kgmp_group {
 	struct kgmp_queue held;
 
 	struct kgmp_ids ids ____cacheline_aligned_in_smp;
+	struct kgmp_budget budget ____cacheline_aligned_in_smp;
 };
 
 /* Every group, by id. Its lock keeps them from being destroyed. */

@@ -111,7 +111,9 @@ enum kgmp_trap {
 	 */
 	KGMP_TRAP_CHAN_MAKE_RING = 68,
 
-	KGMP_TRAP_LIMIT = 69,
+	/* 69 to 79 are in <kgmp/memory.h>. */
+
+	KGMP_TRAP_LIMIT = 96,
 };
 
 /* In the call of KGMP_TRAP_HOST, whose low 32 bits mean nothing to the module. */

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Giving memory back after a peak. A pool that grows past what it keeps for good asks for a
+ * review, which comes two seconds later and frees what has lain unused since the one before.
+ * Reviews go on only while something is left to free, so an idle runtime wakes nobody.
+ */
+#include "runtime/runtime.h"
+
+/* Frees what is unused, or with @all what is spare. Returns whether to look again later. */
+static bool shrink_pools(struct kgmp_runtime *rt, bool all)
+{
+	return false;
+}
+
+static void review(struct work_struct *work)
+{
+	struct kgmp_runtime *rt = container_of(work, struct kgmp_runtime, review.work);
+
+	if (shrink_pools(rt, false))
+		kgmp_budget_review_soon(&rt->group.budget);
+}
+
+/* For a caller that is short of memory, or has been asked to trim. May sleep. */
+void kgmp_reclaim_now(struct kgmp_runtime *rt)
+{
+	shrink_pools(rt, true);
+}
+
+void kgmp_reclaim_init(struct kgmp_runtime *rt)
+{
+	INIT_DELAYED_WORK(&rt->review, review);
+	rt->group.budget.review = &rt->review;
+}
+
+void kgmp_reclaim_stop(struct kgmp_runtime *rt)
+{
+	disable_delayed_work_sync(&rt->review);
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Counting a group's memory. Pools keep this off the paths that are taken all the time. */
+#include "sched/budget.h"
+
+#define REVIEW_PERIOD (2 * HZ)
+
+static void gauge_add(struct kgmp_gauge *gauge, s64 bytes)
+{
+	s64 held = atomic64_add_return(bytes, &gauge->held), peak = atomic64_read(&gauge->peak);
+
+	while (held > peak && !atomic64_try_cmpxchg(&gauge->peak, &peak, held))
+		;
+}
+
+static bool admit(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes, u64 limit)
+{
+	s64 charged = atomic64_read(&budget->charged);
+
+	if (kind == KGMP_MEMORY_IDLE)
+		return true;
+	do {
+		if (limit && charged + bytes > limit)
+			return false;
+	} while (!atomic64_try_cmpxchg(&budget->charged, &charged, charged + bytes));
+	return true;
+}
+
+static void release(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes)
+{
+	if (kind != KGMP_MEMORY_IDLE)
+		atomic64_sub(bytes, &budget->charged);
+	atomic64_sub(bytes, &budget->kinds[kind].held);
+}
+
+static int charge(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes, u64 limit)
+{
+	if (!admit(budget, kind, bytes, limit))
+		return -ENOMEM;
+	gauge_add(&budget->kinds[kind], bytes);
+	gauge_add(&budget->total, bytes);
+	/* Idle pages that the limit no longer has room for go back at once. */
+	if (kgmp_budget_excess(budget, 0) && kgmp_budget_held(budget, KGMP_MEMORY_IDLE) &&
+	    budget->review)
+		mod_delayed_work(system_unbound_wq, budget->review, 0);
+	return 0;
+}
+
+int kgmp_budget_charge(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes)
+{
+	return charge(budget, kind, bytes, budget->limit);
+}
+
+void kgmp_budget_force(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes)
+{
+	charge(budget, kind, bytes, 0);
+}
+
+void kgmp_budget_uncharge(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes)
+{
+	release(budget, kind, bytes);
+	atomic64_sub(bytes, &budget->total.held);
+}
+
+/* For pages that become idle, which never fails, or cease to be. */
+int kgmp_budget_move(struct kgmp_budget *budget, enum kgmp_memory_kind from,
+		     enum kgmp_memory_kind to, u64 bytes)
+{
+	if (!admit(budget, to, bytes, budget->limit))
+		return -ENOMEM;
+	gauge_add(&budget->kinds[to], bytes);
+	release(budget, from, bytes);
+	return 0;
+}
+
+/* For whoever has just pooled more than it means to keep for good. */
+void kgmp_budget_review_soon(struct kgmp_budget *budget)
+{
+	if (budget->review && !delayed_work_pending(budget->review))
+		queue_delayed_work(system_unbound_wq, budget->review, REVIEW_PERIOD);
+}

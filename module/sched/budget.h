@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a group makes the kernel hold, by kind, and the limit on all of it together. */
+#ifndef _KGMP_SCHED_BUDGET_H
+#define _KGMP_SCHED_BUDGET_H
+
+#include <kgmp/memory.h>
+#include <linux/atomic.h>
+#include <linux/workqueue.h>
+
+struct kgmp_gauge {
+	atomic64_t held;
+	atomic64_t peak;
+};
+
+/* Starts as zero, which is no limit and no reviews. */
+struct kgmp_budget {
+	u64 limit;
+	atomic64_t charged; /* all kinds but idle pages, which give way to any other */
+	struct kgmp_gauge total; /* with the idle pages */
+	struct kgmp_gauge kinds[KGMP_MEMORY_KINDS];
+	struct delayed_work *review; /* frees what has been unused since its last run */
+};
+
+/* Any context. A charge gives -ENOMEM past the limit, which a forced one ignores. */
+int kgmp_budget_charge(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes);
+void kgmp_budget_force(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes);
+void kgmp_budget_uncharge(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes);
+int kgmp_budget_move(struct kgmp_budget *budget, enum kgmp_memory_kind from,
+		     enum kgmp_memory_kind to, u64 bytes);
+void kgmp_budget_review_soon(struct kgmp_budget *budget);
+
+static inline u64 kgmp_budget_held(const struct kgmp_budget *budget, enum kgmp_memory_kind kind)
+{
+	return atomic64_read(&budget->kinds[kind].held);
+}
+
+/* The bytes by which idle pages take the group past its limit, were it to hold @more. */
+static inline u64 kgmp_budget_excess(const struct kgmp_budget *budget, u64 more)
+{
+	u64 total = atomic64_read(&budget->total.held) + more;
+
+	return budget->limit && total > budget->limit ? total - budget->limit : 0;
+}
+
+#endif

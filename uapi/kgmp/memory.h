@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
+/*
+ * A runtime's memory: the kinds that it is counted in, and the traps of its page pool.
+ *
+ * The pool holds every page of the arena. A page that is put back serves any kind next, and
+ * goes back to the system if none wants it. From then on a load from it gives 0, and a store is lost.
+ */
+#ifndef _UAPI_KGMP_MEMORY_H
+#define _UAPI_KGMP_MEMORY_H
+
+#include <linux/types.h>
+
+/* Addresses and sizes in the pool's traps are multiples of this. */
+#define KGMP_POOL_PAGE 4096
+
+enum kgmp_memory_kind {
+	/* In the arena. */
+	KGMP_MEMORY_GLOBALS = 0, /* and whatever else KGMP_IOC_GROW gave */
+	KGMP_MEMORY_HEAP = 1,
+	KGMP_MEMORY_STACKS = 2,
+	KGMP_MEMORY_LOCALS = 3, /* alloca(), and locals too large for a stack segment */
+	KGMP_MEMORY_IDLE = 4, /* pages in the pool, on their way back to the system */
+
+	/* In the kernel. */
+	KGMP_MEMORY_TASKS = 5,
+	KGMP_MEMORY_CHANNELS = 6,
+	KGMP_MEMORY_SELECTS = 7,
+	KGMP_MEMORY_DESCRIPTORS = 8,
+
+	KGMP_MEMORY_KINDS = 9,
+};
+
+/* In the traps that take pages, the kind is KGMP_MEMORY_HEAP or KGMP_MEMORY_LOCALS; else -EINVAL. */
+enum kgmp_trap_memory {
+	/*
+	 * (bytes, kind): the address of that many pages. Value: 1 if they are all zero, else 0.
+	 * -ENOMEM if the arena, the runtime's limit or the system has no room.
+	 */
+	KGMP_TRAP_PAGES_GET = 69,
+	/* (bytes, kind, address): the same, for just the pages at @address. -EBUSY if one is in use. */
+	KGMP_TRAP_PAGES_GET_AT = 70,
+	/* (bytes, kind, address): puts back any pages of that kind. -EFAULT if one is not. Never waits. */
+	KGMP_TRAP_PAGES_PUT = 71,
+	/* (): gives the system all that is idle, now. Result: the bytes of the arena that went back. */
+	KGMP_TRAP_TRIM = 72,
+	/* (kind, address): names an aligned __u64, in which tasks count that kind's bytes in use. */
+	KGMP_TRAP_COUNT_USE = 73,
+	/*
+	 * (): the address of a bitmap, which the module keeps from now on; value: its bits. Bit n % 8
+	 * of byte n / 8 is set while the nth page of the arena is in use by any kind. -ENOMEM.
+	 */
+	KGMP_TRAP_PAGE_MAP = 74,
+};
+
+#endif
