@@ -38,8 +38,8 @@ static void show_group(struct seq_file *out, struct kgmp_group *group)
 		   max_t(s64, counts.spawned - counts.exited, 0), counts.spawned, counts.exited);
 	seq_printf(out, " %11llu %9llu %9llu %14llu", counts.runs, counts.stolen, counts.preempted,
 		   counts.cpu_ns);
-	seq_printf(out, " %11llu %11llu ", rt ? READ_ONCE(rt->arena.populated) : 0,
-		   rt ? READ_ONCE(rt->stacks.total_bytes) : 0);
+	seq_printf(out, " %11llu %11llu ", rt ? kgmp_arena_present_bytes(&rt->arena) : 0,
+		   kgmp_budget_held(&group->budget, KGMP_MEMORY_STACKS));
 	seq_escape_str(out, group->name, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
 	seq_putc(out, '\n');
 }

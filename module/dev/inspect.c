@@ -62,7 +62,7 @@ long kgmp_ioctl_inspect(void *arg)
 		in->image = rt->image;
 		in->image_size = rt->image_size;
 		in->arena = rt->arena.start;
-		in->arena_bytes = READ_ONCE(rt->arena.populated);
+		in->arena_bytes = READ_ONCE(rt->arena.extent);
 	}
 	return 0;
 }

@@ -40,7 +40,7 @@ static long attach(struct file *file, struct kgmp_ioc_attach *in)
 static long grow(struct kgmp_runtime *rt, void *arg)
 {
 	struct kgmp_ioc_grow *in = arg;
-	s64 address = in->size ? kgmp_arena_grow(&rt->arena, in->size) : -EINVAL;
+	s64 address = in->size ? kgmp_supply_zeroed(rt, in->size, KGMP_MEMORY_GLOBALS) : -EINVAL;
 
 	if (address < 0)
 		return address;
@@ -111,8 +111,8 @@ static long read_stats(struct kgmp_runtime *rt, void *arg)
 		.stolen = counts.stolen,
 		.preempted = counts.preempted,
 		.cpu_ns = counts.cpu_ns,
-		.arena_bytes = READ_ONCE(rt->arena.populated),
-		.stack_bytes = READ_ONCE(rt->stacks.total_bytes),
+		.arena_bytes = kgmp_arena_present_bytes(&rt->arena),
+		.stack_bytes = kgmp_budget_held(&rt->group.budget, KGMP_MEMORY_STACKS),
 		.maxprocs = kgmp_group_procs(&rt->group),
 		.nr_procs = nr_cpu_ids,
 	};

@@ -1,51 +1,70 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The module's view of a runtime's arena. Each access is checked against the
- * populated part, and -EFAULT outside it. Tasks and the owner can change the
- * contents at any moment: read each word once.
+ * The module's view of a runtime's arena. Each access is checked against the arena's extent, and
+ * -EFAULT outside it. Tasks and the owner can change the contents at any moment: read each word once.
+ *
+ * Within the extent, a page that has gone back to the system is stood in for by one whose contents
+ * mean nothing. A page that a lookup gives is good until the step or the RCU read section ends.
  */
 #ifndef _KGMP_RUNTIME_ARENA_H
 #define _KGMP_RUNTIME_ARENA_H
 
 #include <linux/bvec.h>
 #include <linux/mm.h>
-#include <linux/mutex.h>
 
 #define KGMP_TABLE_PAGES (PAGE_SIZE / sizeof(struct page *))
 
 struct bpf_map;
+struct bpf_prog;
+struct kgmp_limbo_batch;
 
 struct kgmp_arena {
 	u64 start;
-	u64 populated; /* bytes; only grows, with a release */
+	u64 extent; /* bytes that have ever had pages; only grows, with a release */
 	struct page ***tables;
-	u64 capacity;
+	struct page *hole; /* stands in for each absent page */
+	struct page **hole_table; /* and for each table that would list only such */
+	u32 nr_present;
 	struct bpf_map *map;
-	struct mutex grow_lock; /* serializes growth */
+	struct bpf_prog *release; /* NULL if pages cannot go back */
 };
 
 int kgmp_arena_init(struct kgmp_arena *arena, struct bpf_map *map);
 void kgmp_arena_fini(struct kgmp_arena *arena);
-s64 kgmp_arena_grow(struct kgmp_arena *arena, u64 size);
+
+/* For one of the owner's threads at a time. Pages are numbered from the start of the arena. */
+u32 kgmp_arena_run(const struct kgmp_arena *arena, u32 first, u32 most, bool *present);
+int kgmp_arena_populate(struct kgmp_arena *arena, u32 first, u32 count);
+void kgmp_arena_clear(struct kgmp_arena *arena, u32 first, u32 count);
+void kgmp_arena_release(struct kgmp_arena *arena, u32 first, struct kgmp_limbo_batch *batch);
+
+static inline u64 kgmp_arena_address(const struct kgmp_arena *arena, u32 page)
+{
+	return arena->start + ((u64)page << PAGE_SHIFT);
+}
+
+static inline u64 kgmp_arena_present_bytes(const struct kgmp_arena *arena)
+{
+	return (u64)READ_ONCE(arena->nr_present) << PAGE_SHIFT;
+}
 
 static inline bool kgmp_arena_holds(const struct kgmp_arena *arena, u64 address, u64 size)
 {
-	/* Pairs with the release in kgmp_arena_grow(). */
-	u64 populated = smp_load_acquire(&arena->populated);
+	/* Pairs with the release in take_pages(). */
+	u64 extent = smp_load_acquire(&arena->extent);
 	u64 offset = address - arena->start;
 
-	return offset <= populated && size <= populated - offset;
-}
-
-static inline struct page **kgmp_arena_slot(const struct kgmp_arena *arena, unsigned long index)
-{
-	return &arena->tables[index / KGMP_TABLE_PAGES][index % KGMP_TABLE_PAGES];
+	return offset <= extent && size <= extent - offset;
 }
 
 /* For an address that the arena holds. */
 static inline struct page *kgmp_arena_page(const struct kgmp_arena *arena, u64 address)
 {
-	return *kgmp_arena_slot(arena, (address - arena->start) >> PAGE_SHIFT);
+	unsigned long index = (address - arena->start) >> PAGE_SHIFT;
+	/* Pairs with the release in own_table(), by the address dependency. */
+	struct page **table = READ_ONCE(arena->tables[index / KGMP_TABLE_PAGES]);
+
+	return READ_ONCE(table[index % KGMP_TABLE_PAGES]);
 }
 
 int kgmp_arena_read(const struct kgmp_arena *arena, void *to, u64 address, size_t size);

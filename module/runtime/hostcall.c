@@ -2,7 +2,7 @@
 /*
  * Host calls. The module only carries them: a libkgmp thread takes a request,
  * makes the real system call under the owner's seccomp filter, namespaces and
- * LSM, and replies. Requests for memory are served here, in that same thread.
+ * LSM, and replies. Chores are done here, in that same thread.
  *
  * On a private scheduler that thread is the task's own M, which takes the request
  * out of KGMP_IOC_WORK and brings the reply back in.
@@ -16,12 +16,6 @@
 #include "io/netpoll.h"
 #include "runtime/task.h"
 #include "sched/private.h"
-
-enum request_kind {
-	FOR_HOST,
-	FOR_HEAP,
-	FOR_STACKS
-};
 
 /* In task->request_state. */
 enum request_state {
@@ -37,14 +31,15 @@ struct request {
 		u64 id; /* from when it is taken */
 		s64 result; /* from the reply */
 	};
-	enum request_kind kind;
+	kgmp_chore_fn chore; /* NULL for a host call */
 	union {
-		u32 stack_size; /* FOR_STACKS */
-		pid_t thread; /* FOR_HOST: of the M that took it, or 0 */
+		struct {
+			pid_t thread; /* of the M that took the call, or 0 */
+			struct kgmp_watch
+				*watch; /* for its descriptor's close, in the first wait */
+		};
+		s64 (*then)(struct kgmp_task *task, s64 result);
 	};
-	kgmp_trap_fn retry;
-	kgmp_trap_fn fail;
-	struct kgmp_watch *watch; /* FOR_HOST, on a descriptor: for its close, in the first wait */
 };
 
 static struct request *request_of(struct kgmp_task *task)
@@ -59,18 +54,17 @@ void kgmp_hostcalls_init(struct kgmp_hostcalls *calls)
 	init_waitqueue_head(&calls->servers);
 }
 
-void kgmp_hostcalls_want_refill(struct kgmp_hostcalls *calls)
+void kgmp_hostcalls_want_release(struct kgmp_hostcalls *calls)
 {
-	if (READ_ONCE(calls->refill))
+	if (READ_ONCE(calls->release))
 		return;
-	WRITE_ONCE(calls->refill, true);
+	WRITE_ONCE(calls->release, true);
 	wake_up(&calls->servers);
 }
 
 static void open_wait(struct kgmp_task *task, bool interruptible)
 {
-	enum kgmp_wait_reason reason = request_of(task)->kind == FOR_HOST ? KGMP_WAIT_HOST :
-									    KGMP_WAIT_MEMORY;
+	enum kgmp_wait_reason reason = request_of(task)->chore ? KGMP_WAIT_MEMORY : KGMP_WAIT_HOST;
 
 	if (interruptible)
 		kgmp_wait_open(&task->g, reason, KTIME_MAX);
@@ -99,7 +93,7 @@ static void enqueue(struct kgmp_task *task, enum request_state state, bool inter
 	open_wait(task, interruptible);
 	task->request_state = state;
 	/* These go first, since the host may have no thread to spare for the rest. */
-	if (state == INTERRUPTING || request->kind != FOR_HOST)
+	if (state == INTERRUPTING || request->chore)
 		list_add(&request->link, &calls->pending);
 	else
 		list_add_tail(&request->link, &calls->pending);
@@ -127,10 +121,9 @@ static s64 collect_reply(struct kgmp_task *task)
 	return task->g.wait_result;
 }
 
-static s64 ask(struct kgmp_task *task, enum request_kind kind, bool interruptible,
-	       kgmp_trap_fn resume)
+static s64 ask(struct kgmp_task *task, kgmp_chore_fn chore, bool interruptible, kgmp_trap_fn resume)
 {
-	request_of(task)->kind = kind;
+	request_of(task)->chore = chore;
 	guard(spinlock)(&kgmp_task_runtime(task)->hostcalls.lock);
 	enqueue(task, PENDING, interruptible);
 	return kgmp_task_park(task, resume);
@@ -143,7 +136,7 @@ static s64 ask_own_m(struct kgmp_task *task, struct kgmp_ioc_work *work, bool in
 
 	work->call = task->step.args[0];
 	memcpy(work->args, &task->step.args[1], sizeof(work->args));
-	request_of(task)->kind = FOR_HOST;
+	request_of(task)->chore = NULL;
 	request_of(task)->thread = task_pid_vnr(current);
 	guard(spinlock)(&calls->lock);
 	open_wait(task, interruptible);
@@ -158,7 +151,7 @@ static s64 ask_host(struct kgmp_task *task, bool interruptible, kgmp_trap_fn res
 	if (work)
 		return ask_own_m(task, work, interruptible, resume);
 	request_of(task)->thread = 0;
-	return ask(task, FOR_HOST, interruptible, resume);
+	return ask(task, NULL, interruptible, resume);
 }
 
 static s64 collect_after_close(struct kgmp_task *task)
@@ -225,26 +218,16 @@ s64 kgmp_trap_host(struct kgmp_task *task)
 	return err ?: ask_host(task, flags, collect_reply);
 }
 
-s64 kgmp_trap_memory(struct kgmp_task *task)
+static s64 chore_done(struct kgmp_task *task)
 {
-	return task->step.args[0] ? ask(task, FOR_HEAP, false, collect_reply) : -EINVAL;
+	return request_of(task)->then(task, collect_reply(task));
 }
 
-static s64 stacks_refilled(struct kgmp_task *task)
+s64 kgmp_await_chore(struct kgmp_task *task, kgmp_chore_fn chore,
+		     s64 (*then)(struct kgmp_task *task, s64 result))
 {
-	struct request *request = request_of(task);
-
-	return collect_reply(task) ? request->fail(task) : request->retry(task);
-}
-
-s64 kgmp_await_stacks(struct kgmp_task *task, u32 size, kgmp_trap_fn retry, kgmp_trap_fn fail)
-{
-	struct request *request = request_of(task);
-
-	request->stack_size = size;
-	request->retry = retry;
-	request->fail = fail;
-	return ask(task, FOR_STACKS, false, stacks_refilled);
+	request_of(task)->then = then;
+	return ask(task, chore, false, chore_done);
 }
 
 /* @m is the caller, if that is an M. */
@@ -261,7 +244,7 @@ static int reply(struct kgmp_runtime *rt, struct kgmp_m *m, u64 id, s64 result, 
 	task = kgmp_task_of(g);
 	guard(spinlock)(&rt->hostcalls.lock);
 	if (task->request_state < TAKEN || request_of(task)->id != id ||
-	    (request_of(task)->kind == FOR_HOST) != from_host)
+	    (bool)request_of(task)->chore == from_host)
 		return -ESRCH;
 	withdraw(task);
 	request_of(task)->result = result;
@@ -316,8 +299,9 @@ long kgmp_ioctl_work(struct kgmp_runtime *rt, void *arg)
 	return kgmp_private_work(m, work);
 }
 
-/* Returns the request's kind. One for memory has its size in out->args[0]. */
-static int take(struct kgmp_hostcalls *calls, struct kgmp_ioc_request *out)
+/* False if no request waits. One that is for a @chore has all the trap's arguments in @args. */
+static bool take(struct kgmp_hostcalls *calls, struct kgmp_ioc_request *out, kgmp_chore_fn *chore,
+		 u64 *args)
 {
 	struct request *request;
 	struct kgmp_task *task;
@@ -325,27 +309,28 @@ static int take(struct kgmp_hostcalls *calls, struct kgmp_ioc_request *out)
 	guard(spinlock)(&calls->lock);
 	request = list_first_entry_or_null(&calls->pending, struct request, link);
 	if (!request)
-		return -EAGAIN;
+		return false;
 	task = container_of((void *)request, struct kgmp_task, wait);
 	list_del(&request->link);
 	if (!list_empty(&calls->pending))
 		wake_up(&calls->servers);
+	*chore = request->chore;
 	out->call = task->step.args[0];
 	out->flags = task->request_state == INTERRUPTING ? KGMP_REQUEST_INTERRUPT : 0;
 	memcpy(out->args, &task->step.args[1], sizeof(out->args));
-	if (request->kind != FOR_HOST) {
-		out->args[0] = request->kind == FOR_HEAP ? task->step.args[0] : request->stack_size;
+	if (request->chore) {
+		memcpy(args, task->step.args, sizeof(task->step.args));
 	} else if (request->thread) {
 		out->flags |= KGMP_REQUEST_ON_M;
 		out->args[0] = request->thread;
 	}
 	out->id = mark_taken(calls, task);
-	return request->kind;
+	return true;
 }
 
 static bool server_needed(struct kgmp_runtime *rt)
 {
-	return !list_empty(&rt->hostcalls.pending) || READ_ONCE(rt->hostcalls.refill) ||
+	return !list_empty(&rt->hostcalls.pending) || READ_ONCE(rt->hostcalls.release) ||
 	       READ_ONCE(rt->group.stopping);
 }
 
@@ -355,19 +340,17 @@ long kgmp_ioctl_request(struct kgmp_runtime *rt, void *arg)
 	struct kgmp_ioc_request *out = arg;
 
 	while (!wait_event_freezable_exclusive(calls->servers, server_needed(rt))) {
+		u64 args[KGMP_TRAP_ARGS];
+		kgmp_chore_fn chore;
+
 		if (READ_ONCE(rt->group.stopping))
 			return -ESHUTDOWN;
-		if (xchg(&calls->refill, false))
-			kgmp_stacks_refill(rt, 0);
-		switch (take(calls, out)) {
-		case FOR_HOST:
-			return 0;
-		case FOR_HEAP:
-			reply(rt, NULL, out->id, kgmp_arena_grow(&rt->arena, out->args[0]), false);
-			break;
-		case FOR_STACKS:
-			reply(rt, NULL, out->id, kgmp_stacks_refill(rt, out->args[0]), false);
-			break;
+		if (xchg(&calls->release, false))
+			kgmp_supply_release_surplus(rt);
+		if (take(calls, out, &chore, args)) {
+			if (!chore)
+				return 0;
+			reply(rt, NULL, out->id, chore(rt, args), false);
 		}
 		if (signal_pending(current))
 			break;

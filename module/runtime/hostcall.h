@@ -13,19 +13,22 @@ struct kgmp_hostcalls {
 	spinlock_t lock ____cacheline_aligned_in_smp; /* for these, and each task's request */
 	struct list_head pending;
 	u64 serial;
-	bool refill; /* stacks are running low; set without the lock */
+	bool release; /* pages wait to go back to the system; set without the lock */
 	wait_queue_head_t servers;
 };
 
 void kgmp_hostcalls_init(struct kgmp_hostcalls *calls);
-void kgmp_hostcalls_want_refill(struct kgmp_hostcalls *calls);
+void kgmp_hostcalls_want_release(struct kgmp_hostcalls *calls);
 
 s64 kgmp_trap_host(struct kgmp_task *task);
-s64 kgmp_trap_memory(struct kgmp_task *task);
 
-/* Parks until stacks have room for @size, then goes on with @retry, or @fail if they cannot. */
-s64 kgmp_await_stacks(struct kgmp_task *task, u32 size, s64 (*retry)(struct kgmp_task *),
-		      s64 (*fail)(struct kgmp_task *));
+/*
+ * A chore is the module's own work on memory, which needs the owner's address space. The task
+ * parks until @chore has run on a copy of its trap's arguments, and goes on with @then.
+ */
+typedef s64 (*kgmp_chore_fn)(struct kgmp_runtime *rt, const u64 *args);
+s64 kgmp_await_chore(struct kgmp_task *task, kgmp_chore_fn chore,
+		     s64 (*then)(struct kgmp_task *task, s64 result));
 
 long kgmp_ioctl_request(struct kgmp_runtime *rt, void *arg);
 long kgmp_ioctl_reply(struct kgmp_runtime *rt, void *arg);

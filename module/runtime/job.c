@@ -28,7 +28,7 @@ struct kgmp_task *kgmp_job_create_task(struct kgmp_runtime *rt, bool exempt)
 
 		if (task != ERR_PTR(-ENOBUFS))
 			return task;
-		err = kgmp_stacks_refill(rt, rt->stacks.first_size);
+		err = kgmp_rooms_refill(rt, rt->stacks.first_size);
 		if (err)
 			return ERR_PTR(err);
 	}

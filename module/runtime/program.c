@@ -11,6 +11,9 @@
 #include "compat.h"
 #include "runtime/program.h"
 
+/* Seven instructions, and room for what the kernel may add to them. */
+#define MAX_RELEASE_LENGTH 32
+
 /* Later kernels expand may_goto into a call of this, which they do not export. */
 static bool calls_timed_may_goto(const struct bpf_insn *insn)
 {
@@ -87,4 +90,37 @@ struct bpf_prog *kgmp_program_get(int fd, struct kgmp_why *why)
 		return ERR_PTR(err);
 	}
 	return prog;
+}
+
+/* A helper could close the descriptor of the ioctl that it runs in. */
+static bool calls_one_kfunc(const struct bpf_prog *prog)
+{
+	unsigned int kfuncs = 0;
+
+	for (u32 i = 0; i < prog->len; i++) {
+		const struct bpf_insn *insn = &prog->insnsi[i];
+
+		if (insn->code == (BPF_JMP | BPF_CALL) && insn->src_reg == BPF_PSEUDO_KFUNC_CALL)
+			kfuncs++;
+		else if (insn->code == (BPF_JMP | BPF_CALL) ||
+			 insn->code == (BPF_JMP | BPF_TAIL_CALL))
+			return false;
+	}
+	return kfuncs == 1 && !prog->aux->func_cnt;
+}
+
+/* It runs only in its owner's threads, where it can do no more than BPF_PROG_TEST_RUN lets it. */
+struct bpf_prog *kgmp_release_program_get(int fd, const struct bpf_prog *step, struct kgmp_why *why)
+{
+	struct bpf_prog *prog = bpf_prog_get_type(fd, BPF_PROG_TYPE_SYSCALL);
+
+	if (IS_ERR(prog))
+		return kgmp_refuse(why, prog, "release_fd %d is no BPF syscall program", fd);
+	if (prog->len <= MAX_RELEASE_LENGTH && calls_one_kfunc(prog) && !prog->aux->btf &&
+	    prog->aux->arena == step->aux->arena &&
+	    prog->aux->max_ctx_offset <= sizeof(struct kgmp_release))
+		return prog;
+	bpf_prog_put(prog);
+	return kgmp_refuse(why, ERR_PTR(-EACCES),
+			   "the release program must only free pages of the tasks' arena");
 }

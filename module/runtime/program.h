@@ -7,5 +7,7 @@
 
 /* Returns a reference to the program, whose one map is its arena. */
 struct bpf_prog *kgmp_program_get(int fd, struct kgmp_why *why);
+struct bpf_prog *kgmp_release_program_get(int fd, const struct bpf_prog *step,
+					  struct kgmp_why *why);
 
 #endif

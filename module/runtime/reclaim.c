@@ -15,8 +15,9 @@ static bool shrink_pools(struct kgmp_runtime *rt, bool all)
 static void review(struct work_struct *work)
 {
 	struct kgmp_runtime *rt = container_of(work, struct kgmp_runtime, review.work);
+	bool more = shrink_pools(rt, false);
 
-	if (shrink_pools(rt, false))
+	if (kgmp_supply_review(rt) || more)
 		kgmp_budget_review_soon(&rt->group.budget);
 }
 

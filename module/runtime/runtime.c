@@ -67,9 +67,12 @@ static int check_attach(const struct kgmp_ioc_attach *attach, struct kgmp_why *w
 		return kgmp_refuse(why, -EPROTONOSUPPORT,
 				   "the program has step version %u and the module %u; upgrade it",
 				   attach->version, KGMP_STEP_VERSION);
-	if (attach->flags & ~(KGMP_ATTACH_DETECT_DEADLOCK | KGMP_ATTACH_PRIVATE))
+	if (attach->flags &
+	    ~(KGMP_ATTACH_DETECT_DEADLOCK | KGMP_ATTACH_PRIVATE | KGMP_ATTACH_RELEASE))
 		return kgmp_refuse(why, -EINVAL, "unknown flags %#x", attach->flags);
-	if (attach->pad)
+	if (attach->release_fd && !(attach->flags & KGMP_ATTACH_RELEASE))
+		return kgmp_refuse(why, -EINVAL, "release_fd is only for KGMP_ATTACH_RELEASE");
+	if (attach->pad || attach->pad2)
 		return kgmp_refuse(why, -EINVAL, "the padding is not zero");
 	if (!is_power_of_2(attach->first_stack) || attach->first_stack < KGMP_SEGMENT_MIN ||
 	    attach->first_stack > KGMP_FIRST_SEGMENT_MAX)
@@ -133,6 +136,8 @@ static void free_runtime(struct kref *refs)
 	kgmp_sync_fini(&rt->sync);
 	kgmp_clocks_fini(&rt->clocks);
 	kgmp_stacks_fini(&rt->stacks);
+	kgmp_limbo_fini(&rt->supply.limbo);
+	kgmp_pool_fini(&rt->pool);
 	kgmp_arena_fini(&rt->arena);
 	if (rt->prog)
 		bpf_prog_put(rt->prog);
@@ -183,12 +188,30 @@ static struct kgmp_runtime *alloc_runtime(const struct kgmp_ioc_attach *attach)
 	kgmp_scopes_init(&rt->scopes);
 	kgmp_clocks_init(&rt->clocks);
 	kgmp_reclaim_init(rt);
+	mutex_init(&rt->supply.lock);
+	kgmp_limbo_init(&rt->supply.limbo, &rt->group);
 	spin_lock_init(&rt->calls.lock);
 	spin_lock_init(&rt->status_lock);
 	INIT_WORK(&rt->teardown, tear_down);
 	init_completion(&rt->ended);
 	kref_init(&rt->refs);
 	return rt;
+}
+
+static int set_up_memory(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
+			 struct kgmp_why *why)
+{
+	/* An arena begins with its map. */
+	struct bpf_map *map = (struct bpf_map *)rt->prog->aux->arena;
+	struct bpf_prog *release = NULL;
+
+	if (attach->flags & KGMP_ATTACH_RELEASE)
+		release = kgmp_release_program_get(attach->release_fd, rt->prog, why);
+	if (IS_ERR(release))
+		return PTR_ERR(release);
+	rt->arena.release = release;
+	rt->group.budget.limit = attach->max_memory;
+	return kgmp_arena_init(&rt->arena, map) ?: kgmp_pool_init(&rt->pool, map->max_entries);
 }
 
 static int set_up(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
@@ -206,8 +229,7 @@ static int set_up(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
 	if (IS_ERR(prog))
 		return PTR_ERR(prog);
 	rt->prog = prog;
-	/* An arena begins with its map. */
-	err = kgmp_arena_init(&rt->arena, (struct bpf_map *)prog->aux->arena);
+	err = set_up_memory(rt, attach, why);
 	if (err)
 		return err;
 	err = kgmp_sync_init(&rt->sync, rt->limits.chans, rt->limits.chan_capacity);

@@ -17,6 +17,7 @@
 #include "runtime/reclaim.h"
 #include "runtime/scope.h"
 #include "runtime/stack.h"
+#include "runtime/supply.h"
 #include "sched/group.h"
 #include "sync/sync.h"
 
@@ -52,6 +53,8 @@ struct kgmp_runtime {
 	struct kgmp_fdtable fds;
 	struct kgmp_deadlock deadlock;
 	struct kgmp_stacks stacks;
+	struct kgmp_pool pool;
+	struct kgmp_supply supply;
 	struct kgmp_hostcalls hostcalls;
 	struct kgmp_results results;
 	struct kgmp_calls calls;

@@ -52,7 +52,7 @@ static struct kgmp_scope_words *words_at(struct kgmp_runtime *rt, u64 address)
 	return kgmp_arena_word(&rt->arena, address, sizeof(struct kgmp_scope_words));
 }
 
-/* The functions below take only such an address. The arena never shrinks, so it stays valid. */
+/* The functions below take only such an address. The arena's extent only grows, so it stays valid. */
 bool kgmp_scope_is_valid(struct kgmp_runtime *rt, u64 address)
 {
 	return words_at(rt, address);

@@ -4,6 +4,10 @@
  * parks or exits above them. That is cheap, since each P caches a few of the small
  * sizes, and it keeps the same few segments warm.
  *
+ * It is not free, though, for a task that crosses a segment's edge between any two
+ * waits. One that wants a segment again at once, several times over, is hot: it
+ * keeps its spare segments for the next few dozen waits.
+ *
  * A first segment is sized for the function that its task was made for. A spawn
  * from the pool does not look at the size: a task that outgrows a small segment
  * trades it for the next one when it exits.
@@ -17,9 +21,14 @@
 #include "runtime/usercopy.h"
 
 #define CACHED_ORDERS 10
-#define CACHE_DEPTH 8
-#define MIN_REFILL SZ_64K
-#define MAX_REFILL SZ_4M
+#define SMALL_CACHE_DEPTH 8
+#define LARGE_CACHE_DEPTH 2
+
+/* In task->heat: below WARM it counts quick growths, and above it the waits that are left. */
+#define WARM 2
+#define HOT (WARM + 64)
+#define QUICK_JIFFIES 2
+#define MAX_SPARE SZ_16K /* or twice what is in use */
 
 struct kgmp_segment_cache {
 	struct kgmp_segment *free[CACHED_ORDERS];
@@ -28,7 +37,7 @@ struct kgmp_segment_cache {
 
 static unsigned int order_of(u32 size)
 {
-	return min_t(unsigned int, ilog2(size / KGMP_SEGMENT_UNIT), KGMP_SEGMENT_ORDERS - 1);
+	return ilog2(size / KGMP_SEGMENT_UNIT);
 }
 
 static void push(struct kgmp_segment **list, struct kgmp_segment *segment)
@@ -48,7 +57,7 @@ static struct kgmp_segment *pop(struct kgmp_segment **list)
 int kgmp_stacks_init(struct kgmp_stacks *stacks, u32 first_size)
 {
 	stacks->first_size = first_size;
-	spin_lock_init(&stacks->lock);
+	kgmp_rooms_init(&stacks->rooms);
 	stacks->caches = alloc_percpu_gfp(struct kgmp_segment_cache, GFP_KERNEL_ACCOUNT);
 	return stacks->caches ? 0 : -ENOMEM;
 }
@@ -100,119 +109,29 @@ u32 kgmp_stacks_first_size(const struct kgmp_stacks *stacks, u32 fn)
 	return small ? small->size : stacks->first_size;
 }
 
-static void free_lists(struct kgmp_segment **lists, unsigned int count)
-{
-	for (unsigned int order = 0; order < count; order++) {
-		while (lists[order]) {
-			kfree(pop(&lists[order]));
-			cond_resched();
-		}
-	}
-}
-
 void kgmp_stacks_fini(struct kgmp_stacks *stacks)
 {
 	int id;
 
 	if (!stacks->caches)
 		return;
-	for_each_possible_cpu(id)
-		free_lists(per_cpu_ptr(stacks->caches, id)->free, CACHED_ORDERS);
-	free_lists(stacks->free, KGMP_SEGMENT_ORDERS);
+	for_each_possible_cpu(id) {
+		struct kgmp_segment **lists = per_cpu_ptr(stacks->caches, id)->free;
+
+		for (unsigned int order = 0; order < CACHED_ORDERS; order++) {
+			while (lists[order])
+				kfree(pop(&lists[order]));
+		}
+	}
+	kgmp_rooms_fini(&stacks->rooms);
 	free_percpu(stacks->caches);
 	kvfree(stacks->small);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_stacks_fini);
 
-static void add_room(struct kgmp_stacks *stacks, struct kgmp_segment *room)
-{
-	lockdep_assert_held(&stacks->lock);
-	push(&stacks->free[order_of(room->size)], room);
-	stacks->free_bytes += room->size;
-}
-
-/* The list with the smallest rooms that @size fits in. */
-static struct kgmp_segment **find_room(struct kgmp_stacks *stacks, u32 size)
-{
-	for (unsigned int order = order_of(roundup_pow_of_two(size)); order < KGMP_SEGMENT_ORDERS;
-	     order++) {
-		if (stacks->free[order])
-			return &stacks->free[order];
-	}
-	return NULL;
-}
-
-static u32 refill_size(const struct kgmp_stacks *stacks)
-{
-	return PAGE_ALIGN(clamp_t(u64, stacks->total_bytes / 4, MIN_REFILL, MAX_REFILL));
-}
-
-static bool running_low(const struct kgmp_stacks *stacks)
-{
-	return !stacks->exhausted && stacks->free_bytes < refill_size(stacks) / 2;
-}
-
-/* In one of the owner's threads. Makes room for @size, or for a while if that is 0. */
-int kgmp_stacks_refill(struct kgmp_runtime *rt, u32 size)
-{
-	struct kgmp_segment *room __free(kfree) = NULL;
-	struct kgmp_stacks *stacks = &rt->stacks;
-	s64 address;
-	u32 bytes;
-
-	scoped_guard(spinlock, &stacks->lock) {
-		if (size ? !!find_room(stacks, size) : !running_low(stacks))
-			return 0;
-		bytes = max(refill_size(stacks), size);
-	}
-	room = kmalloc(sizeof(*room), KGMP_GFP);
-	if (!room)
-		return -ENOMEM;
-	address = kgmp_arena_grow(&rt->arena, bytes);
-	if (address == -ENOMEM && size) {
-		bytes = PAGE_ALIGN(size);
-		address = kgmp_arena_grow(&rt->arena, bytes);
-	}
-
-	guard(spinlock)(&stacks->lock);
-	stacks->exhausted = address < 0;
-	if (address < 0)
-		return address;
-	room->offset = address - rt->arena.start;
-	room->size = bytes;
-	WRITE_ONCE(stacks->total_bytes, stacks->total_bytes + bytes);
-	add_room(stacks, no_free_ptr(room));
-	return 0;
-}
-
-/* Returns the offset of @size bytes. */
-static s64 carve(struct kgmp_runtime *rt, u32 size)
-{
-	struct kgmp_stacks *stacks = &rt->stacks;
-	struct kgmp_segment **list, *room;
-	u32 offset;
-
-	guard(spinlock)(&stacks->lock);
-	list = find_room(stacks, size);
-	if (!list)
-		return -ENOBUFS;
-	room = pop(list);
-	stacks->free_bytes -= room->size;
-	offset = room->offset;
-	room->offset += size;
-	room->size -= size;
-	if (room->size)
-		add_room(stacks, room);
-	else
-		kfree(room);
-	if (running_low(stacks))
-		kgmp_hostcalls_want_refill(&rt->hostcalls);
-	return offset;
-}
-
 int kgmp_stack_create(struct kgmp_task *task, u32 size)
 {
-	s64 offset = carve(kgmp_task_runtime(task), size);
+	s64 offset = kgmp_room_take(kgmp_task_runtime(task), size);
 
 	if (offset < 0)
 		return offset;
@@ -221,6 +140,13 @@ int kgmp_stack_create(struct kgmp_task *task, u32 size)
 	return 0;
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_create);
+
+/* For a dead task. */
+void kgmp_stack_destroy(struct kgmp_task *task)
+{
+	kgmp_room_give(kgmp_task_runtime(task), task->first_segment, task->first_size);
+}
+EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_destroy);
 
 static struct kgmp_segment_cache *cache_for(struct kgmp_stacks *stacks, struct kgmp_p *p, u32 size)
 {
@@ -249,7 +175,7 @@ int kgmp_stack_push(struct kgmp_task *task, u32 size)
 
 	if (!segment)
 		return -ENOMEM;
-	offset = carve(kgmp_task_runtime(task), size);
+	offset = kgmp_room_take(kgmp_task_runtime(task), size);
 	if (offset < 0) {
 		kfree(segment);
 		return offset;
@@ -281,54 +207,105 @@ s64 kgmp_stack_next_size(const struct kgmp_task *task, u64 need)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_next_size);
 
+static void free_segment(struct kgmp_runtime *rt, struct kgmp_segment *segment)
+{
+	kgmp_room_give(rt, segment->offset, segment->size);
+	kfree(segment);
+}
+
+static bool is_spare(const struct kgmp_task *task, const struct kgmp_segment *segment, u64 sp)
+{
+	return segment &&
+	       sp - kgmp_task_runtime(task)->arena.start - segment->offset > segment->size;
+}
+
 /* Frees the segments newer than the one that holds @sp. @p is the caller's own, or NULL. */
 void kgmp_stack_trim(struct kgmp_task *task, struct kgmp_p *p, u64 sp)
 {
 	struct kgmp_runtime *rt = kgmp_task_runtime(task);
-	struct kgmp_stacks *stacks = &rt->stacks;
-	u64 offset = sp - rt->arena.start;
 
-	while (task->segments && offset - task->segments->offset > task->segments->size) {
+	while (is_spare(task, task->segments, sp)) {
 		struct kgmp_segment *segment = pop(&task->segments);
-		struct kgmp_segment_cache *cache = cache_for(stacks, p, segment->size);
+		struct kgmp_segment_cache *cache = cache_for(&rt->stacks, p, segment->size);
 		unsigned int order = order_of(segment->size);
+		u8 depth = segment->size < PAGE_SIZE ? SMALL_CACHE_DEPTH : LARGE_CACHE_DEPTH;
 
-		if (cache && cache->length[order] < CACHE_DEPTH) {
+		task->step.spare = 0;
+		if (cache && cache->length[order] < depth) {
 			cache->length[order]++;
 			push(&cache->free[order], segment);
 		} else {
-			guard(spinlock)(&stacks->lock);
-			add_room(stacks, segment);
+			free_segment(rt, segment);
 		}
 	}
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_trim);
 
+/* The low bits of the time, and never 0, which in task->trimmed_at is for "not since it grew". */
+static u8 stamp(void)
+{
+	return jiffies | 1;
+}
+
+void kgmp_stack_note_growth(struct kgmp_task *task)
+{
+	if (!task->trimmed_at)
+		return;
+	if ((u8)(stamp() - task->trimmed_at) > QUICK_JIFFIES)
+		task->heat = 0;
+	else
+		task->heat = task->heat < WARM ? task->heat + 1 : HOT;
+	task->trimmed_at = 0;
+}
+
+static bool may_keep_spares(const struct kgmp_task *task)
+{
+	const struct kgmp_segment *segment = task->segments;
+	u64 spare = 0;
+
+	for (; is_spare(task, segment, task->step.sp); segment = segment->next)
+		spare += segment->size;
+	return spare <= MAX_SPARE || (segment && spare <= 2 * segment->size);
+}
+
+/* For the running @task, which is about to wait. */
+void kgmp_stack_park(struct kgmp_task *task)
+{
+	if (!is_spare(task, task->segments, task->step.sp))
+		return;
+	if (task->heat > WARM && may_keep_spares(task)) {
+		task->heat--;
+		return;
+	}
+	task->trimmed_at = stamp();
+	kgmp_stack_trim(task, kgmp_step_p(&task->g), task->step.sp);
+}
+
 /* The second segment replaces the small first one, if it has the usual size of a first. */
-static void trade_up(struct kgmp_task *task, struct kgmp_stacks *stacks)
+static void trade_up(struct kgmp_task *task, struct kgmp_runtime *rt)
 {
 	struct kgmp_segment **oldest = &task->segments, *segment;
 
 	while ((*oldest)->next)
 		oldest = &(*oldest)->next;
-	if ((*oldest)->size != stacks->first_size)
+	if ((*oldest)->size != rt->stacks.first_size)
 		return;
 	segment = pop(oldest);
 	swap(segment->offset, task->first_segment);
 	segment->size = task->first_size;
-	task->first_size = stacks->first_size;
-
-	guard(spinlock)(&stacks->lock);
-	add_room(stacks, segment);
+	task->first_size = rt->stacks.first_size;
+	free_segment(rt, segment);
 }
 
 /* Leaves one segment to @task, which has exited with several. @p is the caller's own, or NULL. */
 void kgmp_stack_reset(struct kgmp_task *task, struct kgmp_p *p)
 {
-	struct kgmp_stacks *stacks = &kgmp_task_runtime(task)->stacks;
+	struct kgmp_runtime *rt = kgmp_task_runtime(task);
 
-	if (task->first_size < stacks->first_size)
-		trade_up(task, stacks);
+	if (task->first_size < rt->stacks.first_size)
+		trade_up(task, rt);
 	kgmp_stack_trim(task, p, 0);
+	task->step.spare = 0;
+	task->heat = 0;
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_reset);

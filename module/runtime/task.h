@@ -45,6 +45,8 @@ struct kgmp_task {
 	u8 trap; /* the last, for tracing */
 	u8 request_state; /* see hostcall.c */
 	bool barred; /* see permit.c */
+	u8 heat; /* see stack.c, as for the next */
+	u8 trimmed_at;
 };
 
 enum kgmp_origin {

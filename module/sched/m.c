@@ -3,7 +3,7 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
-#include "sched/sched.h"
+#include "sched/grace.h"
 
 struct kgmp_m *kgmp_m_alloc(struct kgmp_sched *sched, gfp_t gfp)
 {
@@ -14,10 +14,12 @@ struct kgmp_m *kgmp_m_alloc(struct kgmp_sched *sched, gfp_t gfp)
 	m->sched = sched;
 	INIT_LIST_HEAD(&m->spare_link);
 	m->scratch = kzalloc(KGMP_M_SCRATCH_SIZE, gfp);
-	if (m->scratch)
-		return m;
-	kfree(m);
-	return NULL;
+	if (!m->scratch) {
+		kfree(m);
+		return NULL;
+	}
+	kgmp_grace_add_m(m);
+	return m;
 }
 
 static void free_now(struct rcu_head *rcu)
@@ -33,6 +35,7 @@ static void free_now(struct rcu_head *rcu)
 /* A tick, or an observer, may have found @m just before it left. */
 void kgmp_m_free(struct kgmp_m *m)
 {
+	kgmp_grace_remove_m(m);
 	call_rcu(&m->rcu, free_now);
 }
 

@@ -153,6 +153,8 @@ struct kgmp_m {
 
 	/* A step that cannot be trusted with @attention points this at a flag of its own. */
 	u32 *alarm;
+	unsigned long stepping; /* see grace.c, as for the next */
+	struct list_head grace_link;
 	void *scratch; /* for the running step's own use */
 	void *errand; /* M: where to describe a call that it can make in user space; or NULL */
 };

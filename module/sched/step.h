@@ -7,6 +7,7 @@
  *	wait, or end a wait		kgmp_wait_open(), kgmp_claim(), ...	park.h
  *	make a call that may sleep	kgmp_call_begin(), kgmp_block_begin()	<kgmp/kernel.h>
  *	count an event			kgmp_note()				events.h
+ *	keep what it finds from going	kgmp_grace_enter(), kgmp_grace_exit()	grace.h
  *	ask about its M and its P	the functions below
  *
  * Code outside sched/ includes this header, and never looks into an M or a P.
@@ -16,6 +17,7 @@
 
 #include "sched/g.h"
 #include "sched/gpool.h"
+#include "sched/grace.h"
 #include "sched/park.h"
 
 /*

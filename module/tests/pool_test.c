@@ -90,25 +90,26 @@ static void free_stacks(void *data)
 
 	kgmp_stack_trim(&user->task, NULL, 0);
 	kgmp_stacks_fini(&user->rt.stacks);
+	kgmp_pool_fini(&user->rt.pool);
 }
 
 static struct kgmp_task *make_stack_user(struct kunit *test, u32 room_size, u64 cap)
 {
 	struct stack_user *user = kunit_kzalloc(test, sizeof(*user), GFP_KERNEL);
-	struct kgmp_segment *room = kzalloc(sizeof(*room), GFP_KERNEL);
+	u32 pages = PFN_UP(room_size);
 
-	KUNIT_ASSERT_TRUE(test, user && room);
+	KUNIT_ASSERT_NOT_NULL(test, user);
 	KUNIT_ASSERT_EQ(test, kgmp_stacks_init(&user->rt.stacks, 512), 0);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_stacks, user), 0);
 	user->rt.arena.start = SZ_4G;
 	user->rt.limits.stack = cap;
-	user->rt.stacks.exhausted = true;
 	user->task.g.group = &user->rt.group;
 	user->rt.group.sched = &kgmp_shared;
 	user->task.g.m = &user->m;
-	room->size = room_size;
-	user->rt.stacks.free[ilog2(room_size / KGMP_SEGMENT_UNIT)] = room;
-	user->rt.stacks.free_bytes = room_size;
+	KUNIT_ASSERT_EQ(test, kgmp_pool_init(&user->rt.pool, pages), 0);
+	KUNIT_ASSERT_EQ(test, kgmp_pool_add_zone(&user->rt.pool), 0);
+	scoped_guard(spinlock, &user->rt.pool.lock)
+		kgmp_pool_set_state(&user->rt, 0, pages, KGMP_PAGE_ABSENT, KGMP_PAGE_CLEAN);
 	KUNIT_ASSERT_EQ(test, kgmp_stack_create(&user->task, 512), 0);
 	return &user->task;
 }
@@ -165,12 +166,31 @@ static void a_small_first_segment_is_traded_up(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, task->first_segment, small);
 }
 
+static void small_segments_merge_and_free_their_page(struct kunit *test)
+{
+	struct kgmp_task *task = make_stack_user(test, SZ_4K, SZ_1M);
+	struct kgmp_runtime *rt = kgmp_task_runtime(task);
+
+	for (int i = 0; i < 7; i++)
+		KUNIT_ASSERT_EQ(test, kgmp_stack_push(task, 512), 0);
+	KUNIT_EXPECT_EQ(test, kgmp_stack_push(task, 256), -ENOBUFS);
+	kgmp_stack_trim(task, NULL, 0);
+	KUNIT_EXPECT_EQ(test, kgmp_stack_push(task, SZ_2K), 0);
+
+	kgmp_stack_trim(task, NULL, 0);
+	KUNIT_EXPECT_EQ(test, rt->pool.idle.count, 0);
+	kgmp_stack_destroy(task);
+	KUNIT_EXPECT_EQ(test, rt->pool.idle.count, 1);
+	KUNIT_EXPECT_EQ(test, kgmp_stack_push(task, SZ_4K), 0);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_chain_lives_on_two_gs),
 	KUNIT_CASE(a_ps_pool_spills_to_the_groups),
 	KUNIT_CASE(segments_double_up_to_the_cap),
 	KUNIT_CASE(spare_segments_are_reused),
 	KUNIT_CASE(a_small_first_segment_is_traded_up),
+	KUNIT_CASE(small_segments_merge_and_free_their_page),
 	{},
 };
 

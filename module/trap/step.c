@@ -50,7 +50,7 @@ static __always_inline void serve(struct kgmp_task *task, u32 trap)
 static enum kgmp_next park(struct kgmp_task *task, struct kgmp_runtime *rt)
 {
 	if (unlikely(task->segments))
-		kgmp_stack_trim(task, kgmp_step_p(&task->g), task->step.sp);
+		kgmp_stack_park(task);
 	kgmp_deadlock_watch(&rt->deadlock);
 	return KGMP_PARK;
 }
@@ -120,7 +120,9 @@ enum kgmp_next kgmp_task_step(struct kgmp_g *g)
 	charge_to(rt->memcg);
 	WRITE_ONCE(task->step.preempt, 0);
 	kgmp_step_set_alarm(m, &task->step.preempt);
+	kgmp_grace_enter(m, &rt->group);
 	next = run_task(m, task, rt);
+	kgmp_grace_exit(m);
 	kgmp_step_set_alarm(m, NULL);
 	charge_to(NULL);
 	return next;

@@ -3,6 +3,7 @@
 #include "trap/forward.h"
 #include "trap/io.h"
 #include "trap/memory.h"
+#include "trap/pages.h"
 #include "trap/sync.h"
 #include "trap/table.h"
 #include "trap/task.h"
@@ -17,6 +18,12 @@ const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT] = {
 	[KGMP_TRAP_PANIC] = kgmp_trap_panic,
 	[KGMP_TRAP_EXIT] = kgmp_trap_exit,
 	[KGMP_TRAP_MEMORY] = kgmp_trap_memory,
+	[KGMP_TRAP_PAGES_GET] = kgmp_trap_pages_get,
+	[KGMP_TRAP_PAGES_GET_AT] = kgmp_trap_pages_get_at,
+	[KGMP_TRAP_PAGES_PUT] = kgmp_trap_pages_put,
+	[KGMP_TRAP_TRIM] = kgmp_trap_trim,
+	[KGMP_TRAP_COUNT_USE] = kgmp_trap_count_use,
+	[KGMP_TRAP_PAGE_MAP] = kgmp_trap_page_map,
 	[KGMP_TRAP_COPY] = kgmp_trap_copy,
 	[KGMP_TRAP_FILL] = kgmp_trap_fill,
 	[KGMP_TRAP_HOST] = kgmp_trap_host,

@@ -11,9 +11,14 @@ static s64 panic_for(struct kgmp_task *task, enum kgmp_cause cause)
 	return 0;
 }
 
-static s64 stack_failed(struct kgmp_task *task)
+static s64 refill_for_segment(struct kgmp_runtime *rt, const u64 *args)
 {
-	return panic_for(task, KGMP_CAUSE_STACK_MEMORY);
+	return kgmp_rooms_refill(rt, args[1]);
+}
+
+static s64 retry_segment(struct kgmp_task *task, s64 err)
+{
+	return err ? panic_for(task, KGMP_CAUSE_STACK_MEMORY) : kgmp_trap_stack(task);
 }
 
 s64 kgmp_trap_stack(struct kgmp_task *task)
@@ -27,22 +32,33 @@ s64 kgmp_trap_stack(struct kgmp_task *task)
 		return panic_for(task, KGMP_CAUSE_STACK_OVERFLOW);
 	if (!kgmp_stack_push_cached(task, size))
 		err = kgmp_may_sleep(task, kgmp_stack_push(task, size));
-	if (err == -ENOBUFS)
-		return kgmp_await_stacks(task, size, kgmp_trap_stack, stack_failed);
+	if (err == -ENOBUFS) {
+		task->step.args[1] = size;
+		return kgmp_await_chore(task, refill_for_segment, retry_segment);
+	}
 	if (err)
-		return stack_failed(task);
+		return panic_for(task, KGMP_CAUSE_STACK_MEMORY);
+	kgmp_stack_note_growth(task);
 	kgmp_note(stack_grow, kgmp_step_p(&task->g), &task->g, size);
 	task->step.value = kgmp_task_runtime(task)->arena.start + task->segments->offset;
 	return task->step.value + size;
 }
 
-static s64 spawn_failed(struct kgmp_task *task)
+static s64 refill_for_spawn(struct kgmp_runtime *rt, const u64 *args)
 {
-	return -ENOMEM;
+	return kgmp_rooms_refill(rt, rt->stacks.first_size);
+}
+
+static s64 retry_spawn(struct kgmp_task *task, s64 err)
+{
+	if (err)
+		return -ENOMEM;
+	return task->trap == KGMP_TRAP_SCOPE_SPAWN ? kgmp_trap_scope_spawn(task) :
+						     kgmp_trap_spawn_cold(task);
 }
 
 /* Inlined into both traps, so that a plain spawn pays nothing for scopes. */
-static __always_inline s64 spawn(struct kgmp_task *task, kgmp_trap_fn trap, bool in_scope)
+static __always_inline s64 spawn(struct kgmp_task *task, bool in_scope)
 {
 	struct kgmp_runtime *rt = kgmp_task_runtime(task);
 	struct kgmp_p *p = kgmp_step_p(&task->g);
@@ -54,7 +70,7 @@ static __always_inline s64 spawn(struct kgmp_task *task, kgmp_trap_fn trap, bool
 		child = kgmp_may_sleep(task, kgmp_task_create(rt, task->step.args[0], false));
 		p = kgmp_step_p(&task->g);
 		if (child == ERR_PTR(-ENOBUFS))
-			return kgmp_await_stacks(task, rt->stacks.first_size, trap, spawn_failed);
+			return kgmp_await_chore(task, refill_for_spawn, retry_spawn);
 		if (IS_ERR(child))
 			return PTR_ERR(child);
 	}
@@ -71,14 +87,14 @@ static __always_inline s64 spawn(struct kgmp_task *task, kgmp_trap_fn trap, bool
 
 s64 kgmp_trap_spawn_cold(struct kgmp_task *task)
 {
-	return spawn(task, kgmp_trap_spawn_cold, false);
+	return spawn(task, false);
 }
 
 s64 kgmp_trap_scope_spawn(struct kgmp_task *task)
 {
 	if (!kgmp_scope_is_valid(kgmp_task_runtime(task), task->step.args[5]))
 		return -EFAULT;
-	return spawn(task, kgmp_trap_scope_spawn, true);
+	return spawn(task, true);
 }
 
 s64 kgmp_trap_scope_cancel(struct kgmp_task *task)

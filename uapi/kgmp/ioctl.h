@@ -34,6 +34,8 @@
 #define KGMP_ATTACH_DETECT_DEADLOCK (1U << 0)
 /* The tasks run on the owner's threads, in KGMP_IOC_WORK. One more is in KGMP_IOC_MONITOR. */
 #define KGMP_ATTACH_PRIVATE (1U << 1)
+/* Idle pages go back to the system, by the program @release_fd. */
+#define KGMP_ATTACH_RELEASE (1U << 2)
 
 #define KGMP_FIRST_STACKS_MAX 32768
 
@@ -75,6 +77,11 @@ struct kgmp_first_stack {
  * @first_stacks: An array of struct kgmp_first_stack, by rising function.
  * @nr_first_stacks: Its length, at most KGMP_FIRST_STACKS_MAX.
  * @first_stack_stride: The size of each element, if there are any.
+ * @max_memory: Bytes of every enum kgmp_memory_kind together, or 0 for no limit but the arena's size.
+ * @release_fd: With KGMP_ATTACH_RELEASE, else 0. A short BPF_PROG_TYPE_SYSCALL program on the same
+ *	arena, which passes its struct kgmp_release to bpf_arena_free_pages(). It runs in
+ *	KGMP_IOC_REQUEST and other ioctls of the owner's that need memory, never on an M.
+ * @pad2: 0.
  */
 struct kgmp_ioc_attach {
 	__u32 version;
@@ -98,10 +105,13 @@ struct kgmp_ioc_attach {
 	__aligned_u64 first_stacks;
 	__u32 nr_first_stacks;
 	__u32 first_stack_stride;
+	__aligned_u64 max_memory;
+	__s32 release_fd;
+	__u32 pad2;
 };
 
 /**
- * struct kgmp_ioc_grow - populate the next part of the arena, for the caller's use
+ * struct kgmp_ioc_grow - take zeroed pages of the arena for good, for the caller's use
  * @size: Bytes, rounded up to whole pages. ENOMEM if the arena has no such room.
  * @address: Out. The first grow after the attach starts at the start of the arena.
  *
@@ -430,7 +440,7 @@ struct kgmp_ioc_status {
  * @preempted: Tasks stopped at the end of a slice, or for a task that was ready.
  * @cpu_ns: Time on Ps, sampled every millisecond.
  * @arena_bytes: The populated part of the arena.
- * @stack_bytes: The part of that set aside for stacks.
+ * @stack_bytes: The part of that which stacks hold.
  * @maxprocs: Ps in use.
  * @nr_procs: Ps are numbered below this.
  */
@@ -468,7 +478,7 @@ struct kgmp_ioc_stats {
  * @image: As in struct kgmp_ioc_attach.
  * @image_size: Its size.
  * @arena: Where the owner has the arena.
- * @arena_bytes: The populated part of that.
+ * @arena_bytes: How far into that it has ever had pages.
  * @name: The owner's name at the attach, or the group's. Terminated.
  * @scheduler: 0 for the shared one. A private one has its runtime's number.
  * @pad: 0.

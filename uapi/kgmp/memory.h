@@ -30,6 +30,18 @@ enum kgmp_memory_kind {
 	KGMP_MEMORY_KINDS = 9,
 };
 
+/**
+ * struct kgmp_release - the context of the program that frees pages: see struct kgmp_ioc_attach
+ * @address: Of the first page.
+ * @pages: How many.
+ * @pad: 0.
+ */
+struct kgmp_release {
+	__u64 address;
+	__u32 pages;
+	__u32 pad;
+};
+
 /* In the traps that take pages, the kind is KGMP_MEMORY_HEAP or KGMP_MEMORY_LOCALS; else -EINVAL. */
 enum kgmp_trap_memory {
 	/*

@@ -44,6 +44,7 @@
  * @result: In. The result of the last trap.
  * @value: In. The second result, of a trap that has one.
  * @args: Out, the trap's arguments. In the first step, the task's arguments.
+ * @spare: In and out. Kept for the program, but 0 at first and once a segment has been taken back.
  */
 struct kgmp_step {
 	__u32 preempt;
@@ -57,6 +58,7 @@ struct kgmp_step {
 	__s64 result;
 	__u64 value;
 	__u64 args[KGMP_TRAP_ARGS];
+	__u64 spare;
 };
 
 /* An unknown trap gives -ENOSYS. */
@@ -81,7 +83,7 @@ enum kgmp_trap {
 	KGMP_TRAP_PANIC = 8,
 	/* (status): ends the runtime. */
 	KGMP_TRAP_EXIT = 9,
-	/* (bytes): the address of that much new, zeroed, page-aligned memory. */
+	/* (bytes): the address of that much zeroed, page-aligned memory, of KGMP_MEMORY_HEAP. */
 	KGMP_TRAP_MEMORY = 10,
 	/* (call, a0, a1, a2, a3, a4): what the host replies. */
 	KGMP_TRAP_HOST = 11,

@@ -14,6 +14,7 @@
 #include "private/procs.h"
 #include "private/threads.h"
 #include "program.h"
+#include "release.h"
 #include "runtime.h"
 
 #define KNOWN_FLAGS (KGMP_DETECT_DEADLOCK | KGMP_NO_STDIO | KGMP_PRIVATE)
@@ -76,7 +77,7 @@ static uint32_t list_first_stacks(const struct kgmp_image *image, struct kgmp_fi
 	return count;
 }
 
-static int attach(struct kgmp *rt, int prog_fd, const struct kgmp_options *options,
+static int attach(struct kgmp *rt, int prog_fd, int release_fd, const struct kgmp_options *options,
 		  const struct log *log)
 {
 	const struct kgmp_image_header *header = rt->image.header;
@@ -98,6 +99,7 @@ static int attach(struct kgmp *rt, int prog_fd, const struct kgmp_options *optio
 		.why = (uintptr_t)why,
 		.why_size = sizeof(why),
 		.procs = options->procs,
+		.max_memory = options->max_memory,
 	};
 	struct kgmp_first_stack *stacks =
 		calloc(kgmp_image_count(&rt->image, KGMP_SECTION_FUNCTIONS) + 1, sizeof(*stacks));
@@ -112,6 +114,10 @@ static int attach(struct kgmp *rt, int prog_fd, const struct kgmp_options *optio
 		request.flags |= KGMP_ATTACH_PRIVATE;
 		request.procs = options->procs ?: procs_allowed();
 	}
+	if (release_fd >= 0) {
+		request.flags |= KGMP_ATTACH_RELEASE;
+		request.release_fd = release_fd;
+	}
 	err = runtime_ioctl(rt, KGMP_IOC_ATTACH, &request);
 	free(stacks);
 	if (err >= 0) {
@@ -124,20 +130,24 @@ static int attach(struct kgmp *rt, int prog_fd, const struct kgmp_options *optio
 	return log_line(log, err, "cannot make a runtime: %s", strerror(-err));
 }
 
-/* Neither descriptor is kept: the mapping holds the arena, and the module holds the program. */
+/* No descriptor is kept: the mapping holds the arena, and the module holds the programs. */
 static int attach_program(struct kgmp *rt, const struct kgmp_options *options,
 			  const struct log *log)
 {
-	int arena_fd = arena_create(&rt->arena, options->max_memory, log), prog_fd, err;
+	int arena_fd = arena_create(&rt->arena, options->max_memory, log), prog_fd, release_fd, err;
 
 	if (arena_fd < 0)
 		return arena_fd;
 	prog_fd = program_load(&rt->image, rt->arena.start, arena_fd, log);
+	/* Without it, memory is reused and never returned. */
+	release_fd = prog_fd < 0 ? -1 : release_program_load(arena_fd);
 	close(arena_fd);
 	if (prog_fd < 0)
 		return prog_fd;
-	err = attach(rt, prog_fd, options, log);
+	err = attach(rt, prog_fd, release_fd, options, log);
 	close(prog_fd);
+	if (release_fd >= 0)
+		close(release_fd);
 	return err;
 }
 

@@ -36,7 +36,6 @@ void emit_step_entry(struct lowering *lowering)
 	for (int reg = R0; reg < SOURCE_REGISTERS; reg++)
 		if (reg != PC)
 			emit(move_32(reg, 0));
-	emit(store(BPF_DW, R10, SPARE_SLOT, R0));
 	emit(load(BPF_W, PC, SCRATCH, STEP(pc)));
 	emit_jump(if_imm_32(BPF_JNE, PC, 0), resume);
 

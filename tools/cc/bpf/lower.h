@@ -18,7 +18,6 @@
 
 /* The real stack, which lasts for one step. */
 #define STEP_SLOT (-8) /* the struct kgmp_step */
-#define SPARE_SLOT (-16) /* the start of the segment last returned from, or zero */
 
 /* Always free below a callee's frame header, for the registers of a task that stops. */
 #define RED_ZONE 56

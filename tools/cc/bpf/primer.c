@@ -153,8 +153,6 @@ void emit_primer(void)
 	emit(insn(CODE_EXIT, 0, 0, 0, 0));
 
 	bind(start);
-	emit(load(BPF_DW, R0, SCRATCH, STEP(result)));
-	emit(store(BPF_DW, R10, SPARE_SLOT, R0));
 	for (int reg = R0; reg < SOURCE_REGISTERS; reg++)
 		emit(load(BPF_DW, reg, SCRATCH, STEP(result)));
 	emit(alu_reg(BPF_MOV, SCRATCH, FRAME));

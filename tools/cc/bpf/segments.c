@@ -2,12 +2,18 @@
 /*
  * Emitting the moves between stack segments. A function that lacks room takes
  * its frame to a new segment, under a struct kgmp_segment_link, and moves back
- * as it returns. The module takes segments back only between steps, so the one
- * last left serves again without a trap until the step ends. Its first word
- * then holds the address of its link.
+ * as it returns. A segment that it has left serves again without a trap: the
+ * step's spare is the start of the one last left, which holds a struct spare.
+ * The module sets the step's spare to 0 when it takes a segment back.
  */
 #include "lower.h"
 
+struct spare {
+	uint64_t link; /* the address of this segment's, in the low half */
+	uint64_t next; /* the start of the spare segment after this one, or 0 */
+};
+
+#define SPARE(field) ((int)offsetof(struct spare, field))
 #define LINK(field) ((int)offsetof(struct kgmp_segment_link, field))
 #define LINK_SIZE ((int)sizeof(struct kgmp_segment_link))
 #define ARGUMENT_REGISTERS 5
@@ -20,15 +26,15 @@
 
 static void emit_take_spare(label unfit)
 {
-	emit(load(BPF_DW, START, R10, SPARE_SLOT));
+	emit(load(BPF_DW, START, SCRATCH, STEP(spare)));
 	emit_jump(if_imm_32(BPF_JEQ, START, 0), unfit);
-	emit(to_arena(NEW_FRAME, START));
-	emit(load(BPF_W, NEW_FRAME, NEW_FRAME, 0));
+	emit(to_arena(R0, START));
+	emit(load(BPF_W, NEW_FRAME, R0, SPARE(link)));
+	emit(load(BPF_DW, R0, R0, SPARE(next)));
 	emit(to_unknown(TEMPORARY, START));
 	emit(alu_reg(BPF_ADD, TEMPORARY, NEED));
 	emit_jump(if_reg(BPF_JLT, NEW_FRAME, TEMPORARY), unfit);
-	emit(move_32(TEMPORARY, 0));
-	emit(store(BPF_DW, R10, SPARE_SLOT, TEMPORARY));
+	emit(store(BPF_DW, SCRATCH, STEP(spare), R0));
 }
 
 static void emit_ask_for_segment(struct lowering *lowering)
@@ -104,9 +110,11 @@ void emit_segment_exit(void)
 	start_block();
 	emit_step_address();
 	emit(load(BPF_DW, START, SCRATCH, STEP(limit)));
-	emit(store(BPF_DW, R10, SPARE_SLOT, START));
+	emit(load(BPF_DW, TEMPORARY, SCRATCH, STEP(spare)));
+	emit(store(BPF_DW, SCRATCH, STEP(spare), START));
 	emit(to_arena(START, START));
-	emit(store(BPF_W, START, 0, FRAME));
+	emit(store(BPF_W, START, SPARE(link), FRAME));
+	emit(store(BPF_DW, START, SPARE(next), TEMPORARY));
 	emit(load(BPF_DW, START, FRAME, LINK(limit)));
 	emit(store(BPF_DW, SCRATCH, STEP(limit), START));
 	emit(load(BPF_DW, FRAME, FRAME, LINK(frame)));
