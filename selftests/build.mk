@@ -9,11 +9,16 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(call in_areas,*.c) $(call in_areas,
 TEST_TASKS := $(call in_areas,tasks/*.c)
 HARNESS := $(BUILD)/kselftest/kselftest_harness.h
 
-TEST_TARGETS += $(TEST_PROGRAMS) $(TEST_TASKS:%.c=$(BUILD)/%.kgmp)
-TASK_SOURCES += $(TEST_TASKS)
-
 # Whether tests of the area $1 are to run. If not, what only they need may be left unbuilt.
 is_chosen = $(filter $1 $1/%,$(patsubst selftests/%,%,$(or $(T),$1)))
+
+CHOSEN_AREAS := $(foreach area,$(TEST_AREAS:selftests/%/=%),$(if $(call is_chosen,$(area)),$(area)))
+TEST_TARGETS += $(filter $(foreach area,$(CHOSEN_AREAS),$(BUILD)/selftests/$(area)/%),$(TEST_PROGRAMS) \
+	$(TEST_TASKS:%.c=$(BUILD)/%.kgmp))
+# These two areas borrow a program from another.
+TEST_TARGETS += $(if $(call is_chosen,cli),$(BUILD)/selftests/host/tasks/jobs.kgmp)
+TEST_TARGETS += $(if $(call is_chosen,service),$(BUILD)/selftests/observe/tasks/work.kgmp)
+TASK_SOURCES += $(TEST_TASKS)
 
 $(HARNESS) $(dir $(HARNESS))version &:
 	$(call show,COPY)source=$$(selftests/vm/kernel source) && cp "$$source/.version" $(@D)/version && \

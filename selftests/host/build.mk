@@ -3,7 +3,7 @@
 # The C samples of the manual's host pages, for library.sh to run.
 
 HOST_SAMPLES := $(BUILD)/selftests/host/samples
-TEST_TARGETS += $(addprefix $(HOST_SAMPLES)/,square.kgmp host raw)
+TEST_TARGETS += $(if $(call is_chosen,host),$(addprefix $(HOST_SAMPLES)/,square.kgmp host raw))
 
 $(HOST_SAMPLES)/%.c: docs/host.md docs/ioctls.md
 	$(extract_sample)

@@ -4,8 +4,8 @@
 
 MANUAL_PAGES := README.md docs/tutorial.md
 MANUAL_SAMPLES := $(BUILD)/selftests/manual/samples
-TEST_TARGETS += $(patsubst %.c,$(MANUAL_SAMPLES)/%.kgmp, \
-	$(shell sed -n 's,^/\* \(.*\.c\) \*/$$,\1,p' $(MANUAL_PAGES)))
+TEST_TARGETS += $(if $(call is_chosen,manual),$(patsubst %.c,$(MANUAL_SAMPLES)/%.kgmp, \
+	$(shell sed -n 's,^/\* \(.*\.c\) \*/$$,\1,p' $(MANUAL_PAGES))))
 
 .PRECIOUS: $(MANUAL_SAMPLES)/%.c
 $(MANUAL_SAMPLES)/%.c: $(MANUAL_PAGES)

@@ -23,12 +23,12 @@ TEST(deep_recursion_works_and_endless_recursion_panics)
 	unsigned long first;
 
 	ASSERT_EQ(SUM, run(rt, "recurse", DEPTH));
-	first = stats_of(rt).stack_bytes;
+	first = stats_of(rt).arena_bytes;
 	EXPECT_GT(first, DEPTH * sizeof(long));
 	for (int i = 0; i < 5; i++)
 		ASSERT_EQ(SUM, run(rt, "recurse", DEPTH));
 	/* Without reuse it would be six times as much. */
-	EXPECT_LT(stats_of(rt).stack_bytes, 2 * first);
+	EXPECT_LT(stats_of(rt).arena_bytes, 2 * first);
 
 	EXPECT_EQ(KGMP_CAUSE_STACK_OVERFLOW, recurse_to_death(rt));
 	kgmp_unload(rt);

@@ -4,7 +4,7 @@ $(patsubst %.c,$(BUILD)/%.kgmp,$(wildcard selftests/sched/tasks/*.c selftests/sy
 	selftests/lib/case.h selftests/lib/check.h
 
 SYNC_NATIVE := $(patsubst %,$(BUILD)/selftests/sync/tasks/%.native,scopes values)
-TEST_TARGETS += $(SYNC_NATIVE)
+TEST_TARGETS += $(if $(call is_chosen,sync),$(SYNC_NATIVE))
 
 $(SYNC_NATIVE): selftests/lib/case.h selftests/lib/check.h
 $(SYNC_NATIVE): private TASK_FLAGS += -fsanitize=thread -include selftests/sync/tasks/native_main.h
