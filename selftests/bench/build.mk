@@ -6,7 +6,7 @@ BENCH := $(BUILD)/selftests/bench
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard selftests/bench/programs/*.c))
 BENCH_TASKS := $(wildcard selftests/bench/tasks/*.c)
 BENCH_TARGETS := $(BENCH_PROGRAMS) $(BENCH_TASKS:%.c=$(BUILD)/%.kgmp)
-BENCH_CODE := $(addprefix $(BENCH)/tasks/,calls code png)
+BENCH_CODE := $(addprefix $(BENCH)/tasks/,calls code imports png)
 
 TASK_SOURCES += $(BENCH_TASKS)
 TEST_TARGETS += $(if $(call is_chosen,bench),$(BENCH_TARGETS))
@@ -28,6 +28,7 @@ $(foreach ending,.kgmp .o .c.tidy,$(BENCH_CODE:=$(ending))): | $(BENCH)/packaged
 $(BENCH_CODE:=.o): private CC := $(CLANG)
 $(BENCH_CODE:=.o): private override CFLAGS := -O2 -fPIE -fno-vectorize -fno-slp-vectorize
 $(BENCH)/programs/native: private LDFLAGS += -rdynamic
+$(BENCH)/programs/native: private LDLIBS += -lz
 $(BENCH)/programs/native: $(BENCH_CODE:=.o)
 
 .PHONY: bench bench-programs bench-page

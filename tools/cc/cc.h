@@ -46,6 +46,7 @@ struct bytes {
 struct options {
 	struct strings sources;
 	struct strings clang_flags; /* -I, -D and the like, as the user gave them */
+	struct strings native_libraries; /* in which a native build finds its imports */
 	const char *output;
 	const char *library; /* the directory of the task library and its headers */
 	const char *embed; /* the name of the C array to write, or NULL */
@@ -66,6 +67,9 @@ void run_clang(const struct strings *arguments, struct bytes *output);
 
 /* native.c */
 void build_native(const struct options *options);
+
+/* native_imports.c */
+const char *make_native_imports(const struct options *options, const struct strings *flags);
 
 /* objdump.c */
 void list_image(int argc, char **argv);

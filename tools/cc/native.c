@@ -54,13 +54,15 @@ void build_native(const struct options *options)
 {
 	const char *shim = format("%s/native", options->library);
 	struct strings arguments = {};
+	const char *imports;
 
 	/* Floating point rounds as a task's does, and kgmp_function() finds names with dlsym(). */
 	PUSH_WORDS(&arguments, "-g", "-pthread", "-ffp-contract=off", "-rdynamic", "-isystem",
 		   format("%s/include", shim), format("@%s/link.args", shim));
 	for_each(flag, &options->clang_flags)
 		push(&arguments, *flag);
-	PUSH_WORDS(&arguments, "-x", "c");
+	imports = make_native_imports(options, &arguments);
+	PUSH_WORDS(&arguments, "-x", "assembler", imports, "-x", "c");
 	for_each(source, &options->sources)
 		push(&arguments, *source);
 	PUSH_WORDS(&arguments, "-x", "none", compile_shim(options, shim), "-lm", "-o",

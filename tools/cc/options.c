@@ -20,6 +20,7 @@ enum {
 	OPT_FIRST_STACK,
 	OPT_INCLUDE,
 	OPT_ISYSTEM,
+	OPT_LIBRARY,
 	OPT_NATIVE,
 	OPT_PREEMPT_ALWAYS,
 	OPT_STD,
@@ -33,6 +34,7 @@ static const struct option long_options[] = {
 	{ "help", no_argument, NULL, 'h' },
 	{ "include", required_argument, NULL, OPT_INCLUDE },
 	{ "isystem", required_argument, NULL, OPT_ISYSTEM },
+	{ "library", required_argument, NULL, OPT_LIBRARY },
 	{ "native", no_argument, NULL, OPT_NATIVE },
 	{ "output", required_argument, NULL, 'o' },
 	{ "preempt-always", no_argument, NULL, OPT_PREEMPT_ALWAYS },
@@ -52,6 +54,7 @@ void print_help(void)
 	     "  --check           panic at a null or out-of-arena access, or a division by zero\n"
 	     "  --embed[=NAME]    write the image as a C array, for a host program to include\n"
 	     "  --native          make an ordinary threaded executable instead\n"
+	     "  --library NAME    with --native: a shared library in which to find imports\n"
 	     "  --first-stack=N   bytes of stack that every task starts with: 256, 512, 1024 or 2048\n"
 	     "  --preempt-always  stop at every safe point, to test the compiler\n"
 	     "  -v, --verbose     print the program's size, and its largest functions\n"
@@ -125,6 +128,9 @@ static void take_option(struct options *options, int option, const char *word)
 	case OPT_FIRST_STACK:
 		options->first_stack = parse_first_stack(optarg);
 		options->first_stack_is_fixed = true;
+		break;
+	case OPT_LIBRARY:
+		push(&options->native_libraries, optarg);
 		break;
 	case OPT_NATIVE:
 		options->native = true;
@@ -225,6 +231,8 @@ void parse_options(struct options *options, int argc, char **argv)
 		     format("%s%s", strchr("-@", *argv[i]) ? "./" : "", argv[i]));
 	if (!options->sources.count)
 		die("no C file to build: see 'kgmp build --help'");
+	if (options->native_libraries.count && !options->native)
+		die("an image gets its libraries at the load: give --library to 'kgmp run'");
 	if (options->native && options->embed)
 		die("--native makes no image for --embed: choose one of the two");
 	choose_names(options);

@@ -30,6 +30,9 @@ static const char help[] =
 	"Runs the main() of PROGRAM in the kernel, with this process's stdio and environment.\n"
 	"PROGRAM is an image from 'kgmp build', or a .c file, which is built first.\n"
 	"\n"
+	"  --library NAME           a shared library in which to find what the program declares\n"
+	"                           with KGMP_IMPORT, such as libz.so.1; may be repeated\n"
+	"\n"
 	"As a service:\n"
 	"  --private                run the tasks on this process's own threads, so that its\n"
 	"                           cgroup, affinity, nice value and stops apply to them\n"
@@ -68,6 +71,7 @@ enum {
 	OPTION_PRIVATE,
 	OPTION_PROCS,
 	OPTION_USER,
+	OPTION_LIBRARY,
 };
 
 /* In the order of the enum. */
@@ -85,6 +89,7 @@ static const struct option options[] = {
 	{ "private", no_argument, NULL, OPTION_PRIVATE },
 	{ "procs", required_argument, NULL, OPTION_PROCS },
 	{ "user", required_argument, NULL, OPTION_USER },
+	{ "library", required_argument, NULL, OPTION_LIBRARY },
 	HELP_OPTION,
 	VERSION_OPTION,
 	{},
@@ -96,6 +101,8 @@ struct settings {
 	int build_count;
 	bool unchecked;
 	const char *user;
+	const char **libraries;
+	int library_count;
 };
 
 static void set_limit(struct kgmp_options *load, int option)
@@ -126,6 +133,9 @@ static void set_option(struct settings *settings, int option)
 	case OPTION_NO_CHECK:
 		settings->unchecked = option == OPTION_NO_CHECK;
 		break;
+	case OPTION_LIBRARY:
+		settings->libraries[settings->library_count++] = optarg;
+		break;
 	case OPTION_USER:
 		settings->user = optarg;
 		settings->load.flags |= KGMP_PRIVATE;
@@ -149,6 +159,8 @@ static void read_settings(struct settings *settings, int argc, char **argv)
 
 	/* -IDIR becomes two words. The two more that this leaves room for are in read_program(). */
 	settings->build_args = (char **)or_die(calloc(2 * (size_t)argc, sizeof(char *)));
+	settings->libraries = (const char **)or_die(calloc((size_t)argc, sizeof(char *)));
+	settings->load.libraries = settings->libraries;
 	while ((option = next_option(&syntax, argc, argv)) != -1)
 		set_option(settings, option);
 	if (optind == argc)
@@ -199,6 +211,8 @@ static struct kgmp *load_program(struct settings *settings, char *path)
 	prctl(PR_SET_NAME, own_name);
 	if (err == -ENOEXEC || err == -EPROTONOSUPPORT)
 		die("%s: %s", path, log);
+	if (err == -ENOENT)
+		die("%s, with --library", log);
 	if (err)
 		die("%s", log);
 	free(image);
@@ -291,9 +305,12 @@ int command_run(int argc, char **argv)
 	allow_all_descriptors();
 	rt = load_program(&settings, argv[optind]);
 	free((void *)settings.build_args);
+	free((void *)settings.libraries);
 	quit_watch(rt, EXIT_PANIC);
 	status = run_to_end(rt, argc - optind, argv + optind);
 	quit_unwatch();
-	kgmp_unload(rt);
+	/* An unload would wait for the imports under way. The exit ends the runtime too. */
+	if (!settings.library_count)
+		kgmp_unload(rt);
 	return status;
 }

@@ -85,6 +85,31 @@ enum kgmp_host_call {
 	KGMP_HOST_SIGNAL_CLAIM = 106, /* (signal): a claim, which from now on counts its arrivals */
 	KGMP_HOST_SIGNAL_WAIT = 107, /* (claim): waits for one arrival */
 	KGMP_HOST_SIGNAL_RELEASE = 108, /* (claim): how many other claims its signal has */
+
+	/*
+	 * (name, struct kgmp_host_import, floating): calls the native function that was bound to
+	 * the image's global at @name, or gives ENOENT. Bit n of @floating is set if argument n is a
+	 * float or a double.
+	 */
+	KGMP_HOST_IMPORT = 160,
+};
+
+#define KGMP_HOST_IMPORT_ARGS 6
+/* In @floating: so is the result. */
+#define KGMP_HOST_IMPORT_FLOAT_RESULT (1 << KGMP_HOST_IMPORT_ARGS)
+
+/**
+ * struct kgmp_host_import - one call of a native function
+ * @args: The bits of each argument. An integer is extended to 32 bits at least.
+ * @result: Out. The bits of the result. Those past its type's are garbage.
+ * @error: In and out. errno.
+ * @pad: Ignored.
+ */
+struct kgmp_host_import {
+	__aligned_u64 args[KGMP_HOST_IMPORT_ARGS];
+	__aligned_u64 result;
+	__s32 error;
+	__u32 pad;
 };
 
 enum kgmp_host_connect {

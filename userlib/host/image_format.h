@@ -15,6 +15,8 @@
 #define KGMP_EXPORT_PREFIX "__kgmp_export_"
 /* Runs the program's constructors. Present only if there are any. */
 #define KGMP_EXPORT_INIT KGMP_EXPORT_PREFIX "init"
+/* A global whose name starts like this is a string: the name of a native function to import. */
+#define KGMP_IMPORT_PREFIX "__kgmp_import."
 
 enum kgmp_section {
 	KGMP_SECTION_CODE, /* struct bpf_insn; a PC is an index here */

@@ -232,7 +232,7 @@ static int confine(const struct kgmp_options *options, const struct log *log)
 
 static int start(struct kgmp *rt, const struct kgmp_options *options, const struct log *log)
 {
-	int err = open_device(rt, log);
+	int err = imports_bind(rt, options) ?: open_device(rt, log);
 
 	err = err ?: attach_program(rt, options, log);
 	err = err ?: confine(options, log);
@@ -327,6 +327,7 @@ void kgmp_unload(struct kgmp *rt)
 	/* In a child the arena's addresses are a hole, which something else may have filled. */
 	if (rt->owner == getpid())
 		arena_destroy(&rt->arena);
+	imports_free(&rt->imports);
 	kgmp_image_close(&rt->image);
 	free(rt);
 }

@@ -15,6 +15,7 @@
 
 #include "arena.h"
 #include "image.h"
+#include "imports.h"
 
 /* The task library's functions that stand behind the host's calls. */
 enum export {
@@ -37,6 +38,7 @@ enum export {
  * @pool: The threads that serve its host calls.
  * @threads: Those of its private scheduler, or NULL.
  * @exports: Function numbers, or -ENOENT.
+ * @imports: The native functions that its tasks may call.
  * @spare_cell: Arena memory to receive a value in, kept from one kgmp_host_recv() to the next.
  * @deadlocked: The last kgmp_wait() found a deadlock.
  */
@@ -48,6 +50,7 @@ struct kgmp {
 	struct pool *pool;
 	struct threads *threads;
 	long exports[EXPORT_COUNT];
+	struct imports imports;
 	atomic_uintptr_t spare_cell;
 	atomic_bool deadlocked;
 };

@@ -4,7 +4,7 @@
 # with each program, so that they have the program's sanitizers.
 
 NATIVE_LIB := $(BUILD)/lib/kgmp/native
-NATIVE_SOURCES := $(wildcard userlib/native/*.[ch])
+NATIVE_SOURCES := $(wildcard userlib/native/*.[ch] userlib/host/bind.[ch])
 # The parts of the task library that need nothing but traps.
 NATIVE_SHARED := $(addprefix userlib/task/host/,call.h address.h address.c dial.c exports.c \
 		forward.c listen.c) \
@@ -15,7 +15,8 @@ TASK_DEPS += $(NATIVE_LIB)/link.args
 TARGETS += $(NATIVE_LIB)/link.args
 
 $(BUILD)/userlib/native/%: private CC := $(CLANG)
-$(BUILD)/userlib/native/%: private SRC_FLAGS += -Iuserlib/task/include -Iuserlib/host/include
+$(BUILD)/userlib/native/%: private SRC_FLAGS += -Iuserlib/task/include -Iuserlib/host/include \
+	-iquote userlib/host
 $(BUILD)/userlib/native/host.%: private SRC_FLAGS += -Wno-unused-parameter
 
 $(NATIVE_LIB)/link.args: $(NATIVE_SOURCES) $(NATIVE_SHARED) $(NATIVE_HEADERS)

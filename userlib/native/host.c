@@ -32,6 +32,11 @@ static struct kgmp runtime = { .finished = STAILQ_HEAD_INITIALIZER(runtime.finis
 
 int kgmp_load(struct kgmp **rt, const void *image, size_t size, const struct kgmp_options *options)
 {
+	int err = native_bind_imports(options);
+
+	*rt = NULL;
+	if (err)
+		return err;
 	/* This main is a host's, so its calls are the system's own. */
 	if (native_task)
 		native_leave();

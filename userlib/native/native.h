@@ -75,6 +75,25 @@ long native_spawn(long fn, const long args[4], void (*finish)(void *context, lon
 long native_spawn_child(struct kgmp_scope_words *scope, long fn, const long args[4]);
 void native_count_tasks(uint64_t *spawned, uint64_t *exited);
 
+/* import.c */
+struct kgmp_options;
+
+/**
+ * struct native_imports - what "kgmp build --native" found
+ * @imports: The table that each import jumps through.
+ * @libraries: From --library.
+ * @has_host: Whether the program calls kgmp_load().
+ */
+struct native_imports {
+	struct kgmp_import *imports;
+	const char *const *libraries;
+	long has_host;
+};
+
+extern const struct native_imports __kgmp_native_imports;
+
+int native_bind_imports(const struct kgmp_options *given);
+
 /* order.c, for ThreadSanitizer */
 void native_hide(bool hidden);
 /* All that a thread did before it published a key comes before what follows an observe of it. */

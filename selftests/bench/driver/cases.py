@@ -160,6 +160,12 @@ def libc(name: str, title: str, n: int, function: str, target: float | None = No
     return Case(name, title, n, contestants, checksum=None, schedulers=SHARED)
 
 
+def imported(name: str, title: str, n: int) -> Case:
+    function = f"checksum_{name}"
+    contestants = [Contestant("kgmp", timed(task("imports", function))), Contestant("native", timed(native(function)))]
+    return Case(f"import-{name}", f"Imported crc32 of {title}", n, contestants, checksum=None)
+
+
 def scale(what: str, n: int, fewer: int, entry: Callable[[int], Entry]) -> Case:
     contestants = [Contestant("kgmp", entry(10 * fewer)), Contestant(f"kgmp, {fewer:,}", entry(fewer), SCALE_TARGET)]
     return Case(f"scale-{what}", f"Ten times the {what}: {10 * fewer:,}", n, contestants, schedulers=SHARED)
@@ -226,6 +232,8 @@ COMPUTING = [
     libc("libc-memcpy", "memcpy of 64 KiB", 500, "copy", 0.8),
     libc("libc-memchr", "memchr of 64 KiB", 500, "search"),
     libc("float", "Floating point", 50_000, "integrate", peer="clang"),
+    imported("word", "8 bytes", 2_000),
+    imported("block", "64 KiB", 200),
 ]
 
 SIZE = [

@@ -41,10 +41,12 @@ long must_posix(long result, const char *what)
 
 struct kgmp *load_image(const char *scheduler, const char *path)
 {
+	static const char *const libraries[] = { "libz.so.1", NULL };
 	char log[KGMP_LOG_SIZE];
 	struct kgmp_options options = { .size = sizeof(options),
 					.log = log,
-					.log_size = sizeof(log) };
+					.log_size = sizeof(log),
+					.libraries = libraries };
 	struct kgmp *rt;
 
 	if (!strcmp(scheduler, "private"))

@@ -37,6 +37,7 @@ void compile(struct program *program)
 	open_library(options);
 	module = run_front_end(options);
 	expand_computed_gotos(module);
+	define_imports(module);
 	if (options->check) {
 		check_divisions(module);
 		allow_null_accesses(module);
@@ -50,6 +51,7 @@ void compile(struct program *program)
 
 	refuse_unsupported(module);
 	exit_on_errors();
+	publish_imports(module);
 	inline_recursion(module);
 	shift_for_divisions(module);
 	expand_traps(module);

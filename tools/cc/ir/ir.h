@@ -74,6 +74,15 @@ LLVMValueRef build_asm(const char *text, const char *constraints, LLVMTypeRef re
 	build_call(name, result, (LLVMValueRef[]){ __VA_ARGS__ }, \
 		   sizeof((LLVMValueRef[]){ __VA_ARGS__ }) / sizeof(LLVMValueRef))
 
+/* import_types.c */
+const char *import_name(LLVMValueRef function);
+struct values list_imports(LLVMModuleRef module);
+
+/* The C API has no getters for these operands of debug records. */
+#define SUBPROGRAM_TYPE 4
+#define SUBROUTINE_TYPES 3
+#define TYPE_BASE 3
+
 /* source.c: where in the C something came from. */
 LLVMMetadataRef metadata_operand(LLVMMetadataRef node, unsigned int index);
 const char *scope_function(LLVMMetadataRef scope);
@@ -87,6 +96,8 @@ LLVMModuleRef run_front_end(const struct options *options);
 void expand_computed_gotos(LLVMModuleRef module);
 void check_divisions(LLVMModuleRef module);
 void allow_null_accesses(LLVMModuleRef module);
+void define_imports(LLVMModuleRef module);
+void publish_imports(LLVMModuleRef module);
 void run_constructors(LLVMModuleRef module);
 void open_library(const struct options *options);
 void link_program(LLVMModuleRef module, struct strings *public_names);

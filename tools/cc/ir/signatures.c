@@ -5,11 +5,6 @@
 
 #include "ir.h"
 
-/* The C API has no getters for these operands of debug records. */
-#define SUBPROGRAM_TYPE 4
-#define SUBROUTINE_TYPES 3
-#define TYPE_BASE 3
-
 static regset register_for(int reg, LLVMTypeRef type)
 {
 	if (type == LLVMVoidType())

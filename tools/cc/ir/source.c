@@ -116,6 +116,8 @@ static const char *locate(LLVMValueRef value)
 		return locate_instruction(value);
 	if (LLVMIsAFunction(value) && !LLVMIsDeclaration(value))
 		return locate_function(value);
+	if (LLVMIsAFunction(value) && import_name(value) && LLVMGetSubprogram(value))
+		return locate_function(value);
 	if (LLVMIsAGlobalVariable(value) && !LLVMIsDeclaration(value))
 		return locate_variable(value);
 	for (LLVMUseRef use = LLVMGetFirstUse(value); use && !where; use = LLVMGetNextUse(use))

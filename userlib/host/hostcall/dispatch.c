@@ -90,6 +90,8 @@ static bool may_begin(const struct hostcall *call, const struct hostcall_row *ro
 		return !gate->enter || !row->may_wait(call) || gate->enter(gate, KIND_LOOKUP);
 	if (!gate->crowded)
 		return true;
+	if (row->kind)
+		return gate->enter(gate, row->kind(call));
 	disk = hostcall_disk(call, row);
 	if (disk && !gate->enter(gate, disk))
 		return false;

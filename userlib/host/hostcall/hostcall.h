@@ -45,6 +45,7 @@ enum hostcall_arg {
  * @serve: Makes the call, and returns its result or a negative errno.
  * @may_wait: Whether this call could wait for ever. Asked only when threads are short.
  * @is_lookup: Such a wait is for a name server. It is always asked for.
+ * @kind: In place of @may_wait: the kind of a call whose time nobody knows.
  * @makes_fd: Its result is a new descriptor of the host, which has to move into the runtime.
  * @instant: It never waits, so the thread that hears of it serves it without handing over.
  */
@@ -55,6 +56,7 @@ struct hostcall_row {
 	long (*serve)(const struct hostcall *call);
 	bool (*may_wait)(const struct hostcall *call);
 	bool is_lookup;
+	uint64_t (*kind)(const struct hostcall *call);
 	bool makes_fd;
 	bool instant;
 };
@@ -93,6 +95,10 @@ static inline void *hostcall_pointer(const struct hostcall *call, int arg)
 {
 	return (void *)call->args[arg];
 }
+
+/* ../imports.c */
+long serve_import(const struct hostcall *call);
+uint64_t import_kind(const struct hostcall *call);
 
 /* files.c */
 long serve_openat(const struct hostcall *call);

@@ -79,6 +79,9 @@ static const struct hostcall_row rows[] = {
 	[KGMP_HOST_SIGNAL_CLAIM] = { SERVE(signal_claim, ARG_INT), .instant = true },
 	[KGMP_HOST_SIGNAL_WAIT] = { SERVE(signal_wait, ARG_INT) },
 	[KGMP_HOST_SIGNAL_RELEASE] = { SERVE(signal_release, ARG_INT), .instant = true },
+
+	[KGMP_HOST_IMPORT] = { SERVE(import, ARG_INT, ARG_STRUCT),
+			       .size = sizeof(struct kgmp_host_import), .kind = import_kind },
 };
 
 /* NULL if there is no such call. */

@@ -38,6 +38,16 @@ typedef long kgmp_chan;
 #define KGMP_PRIVATE (1U << 2)
 
 /**
+ * struct kgmp_import - a function of the host's that tasks may declare with KGMP_IMPORT
+ * @name: The tasks' name for it.
+ * @function: Cast from its real type, which their declaration must match.
+ */
+struct kgmp_import {
+	const char *name;
+	void (*function)(void);
+};
+
+/**
  * struct kgmp_options - how to load. In every field but @size, 0 picks the default.
  * @size: sizeof(struct kgmp_options), which lets the struct grow.
  * @max_memory: Bytes of globals, heap and stacks together. At most 4 GiB, the default.
@@ -57,6 +67,8 @@ typedef long kgmp_chan;
  * @confine: The place to drop privileges. The load calls it once it needs none, before it starts
  *	any thread or task or passes any descriptor. A negative errno from it fails the load.
  * @confine_arg: Its argument.
+ * @imports: Functions that the program may import. A NULL name ends the array.
+ * @libraries: Where to look for its other imports, in order: names for dlopen(), and then NULL.
  */
 struct kgmp_options {
 	size_t size;
@@ -75,6 +87,8 @@ struct kgmp_options {
 	uint32_t pad;
 	int (*confine)(void *arg);
 	void *confine_arg;
+	const struct kgmp_import *imports;
+	const char *const *libraries;
 };
 
 #define KGMP_LOG_SIZE 512

@@ -9,6 +9,7 @@
 #define KGMP_TASK_H
 
 #include <kgmp/go.h>
+#include <kgmp/import.h>
 #include <stddef.h>
 #include <stdint.h>
 
