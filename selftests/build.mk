@@ -19,6 +19,7 @@ TEST_TARGETS += $(filter $(foreach area,$(CHOSEN_AREAS),$(BUILD)/selftests/$(are
 TEST_TARGETS += $(if $(call is_chosen,cli),$(BUILD)/selftests/host/tasks/jobs.kgmp)
 TEST_TARGETS += $(if $(call is_chosen,service),$(BUILD)/selftests/observe/tasks/work.kgmp)
 TASK_SOURCES += $(TEST_TASKS)
+$(TEST_TASKS:%.c=$(BUILD)/%.kgmp): $(addprefix selftests/lib/,case.h check.h page_jobs.h)
 
 $(HARNESS) $(dir $(HARNESS))version &:
 	$(call show,COPY)source=$$(selftests/vm/kernel source) && cp "$$source/.version" $(@D)/version && \

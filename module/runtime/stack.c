@@ -20,9 +20,14 @@
 #include "runtime/task.h"
 #include "runtime/usercopy.h"
 
-#define CACHED_ORDERS 10
+/* Ps cache each power of two below a page, and each number of pages that one frame can take. */
+#define SMALL_CLASSES const_ilog2(KGMP_PAGE_UNITS)
+#define CACHED_CLASSES (SMALL_CLASSES + 9)
 #define SMALL_CACHE_DEPTH 8
 #define LARGE_CACHE_DEPTH 2
+
+/* Below a large frame, for the functions that it calls. */
+#define CALLEES_ROOM SZ_1K
 
 /* In task->heat: below WARM it counts quick growths, and above it the waits that are left. */
 #define WARM 2
@@ -31,13 +36,14 @@
 #define MAX_SPARE SZ_16K /* or twice what is in use */
 
 struct kgmp_segment_cache {
-	struct kgmp_segment *free[CACHED_ORDERS];
-	u8 length[CACHED_ORDERS];
+	struct kgmp_segment *free[CACHED_CLASSES];
+	u8 length[CACHED_CLASSES];
 };
 
-static unsigned int order_of(u32 size)
+static unsigned int class_of(u32 size)
 {
-	return ilog2(size / KGMP_SEGMENT_UNIT);
+	return size < PAGE_SIZE ? ilog2(size / KGMP_SEGMENT_UNIT) :
+				  SMALL_CLASSES + PFN_DOWN(size) - 1;
 }
 
 static void push(struct kgmp_segment **list, struct kgmp_segment *segment)
@@ -118,9 +124,9 @@ void kgmp_stacks_fini(struct kgmp_stacks *stacks)
 	for_each_possible_cpu(id) {
 		struct kgmp_segment **lists = per_cpu_ptr(stacks->caches, id)->free;
 
-		for (unsigned int order = 0; order < CACHED_ORDERS; order++) {
-			while (lists[order])
-				kfree(pop(&lists[order]));
+		for (unsigned int class = 0; class < CACHED_CLASSES; class ++) {
+			while (lists[class])
+				kfree(pop(&lists[class]));
 		}
 	}
 	kgmp_rooms_fini(&stacks->rooms);
@@ -150,7 +156,7 @@ EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_destroy);
 
 static struct kgmp_segment_cache *cache_for(struct kgmp_stacks *stacks, struct kgmp_p *p, u32 size)
 {
-	return p && order_of(size) < CACHED_ORDERS ? kgmp_per_p(stacks->caches, p) : NULL;
+	return p && class_of(size) < CACHED_CLASSES ? kgmp_per_p(stacks->caches, p) : NULL;
 }
 
 /* Gives the running @task a newest segment of @size, if its P has one cached. */
@@ -158,12 +164,12 @@ bool kgmp_stack_push_cached(struct kgmp_task *task, u32 size)
 {
 	struct kgmp_runtime *rt = kgmp_task_runtime(task);
 	struct kgmp_segment_cache *cache = cache_for(&rt->stacks, kgmp_step_p(&task->g), size);
-	unsigned int order = order_of(size);
+	unsigned int class = class_of(size);
 
-	if (!cache || !cache->length[order])
+	if (!cache || !cache->length[class])
 		return false;
-	cache->length[order]--;
-	push(&task->segments, pop(&cache->free[order]));
+	cache->length[class]--;
+	push(&task->segments, pop(&cache->free[class]));
 	return true;
 }
 
@@ -191,18 +197,23 @@ EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_push);
 s64 kgmp_stack_next_size(const struct kgmp_task *task, u64 need)
 {
 	const struct kgmp_runtime *rt = kgmp_task_runtime(task);
-	u32 size = 2 * (task->segments ? task->segments->size : task->first_size);
+	u32 size = 2 * task->first_size;
 	u64 used = task->first_size;
 
 	if (need > KGMP_SEGMENT_MAX)
 		return -EOVERFLOW;
 	/* After a small first segment comes one that can take its place. */
-	if (!task->segments && task->first_size < rt->stacks.first_size)
+	if (task->first_size < rt->stacks.first_size)
 		size = rt->stacks.first_size;
-	size = clamp_t(u32, roundup_pow_of_two(need ?: 1), min_t(u32, size, KGMP_SEGMENT_MAX),
-		       KGMP_SEGMENT_MAX);
-	for (const struct kgmp_segment *segment = task->segments; segment; segment = segment->next)
+	/* The doubling goes by their number, so one large frame does not swell all that follow. */
+	for (const struct kgmp_segment *segment = task->segments; segment;
+	     segment = segment->next) {
 		used += segment->size;
+		size = min_t(u32, 2 * size, KGMP_SEGMENT_MAX);
+	}
+	if (need > size)
+		size = need <= PAGE_SIZE ? roundup_pow_of_two(need) :
+					   PAGE_ALIGN(need + CALLEES_ROOM);
 	return used + size > rt->limits.stack ? -EOVERFLOW : (s64)size;
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_next_size);
@@ -227,13 +238,13 @@ void kgmp_stack_trim(struct kgmp_task *task, struct kgmp_p *p, u64 sp)
 	while (is_spare(task, task->segments, sp)) {
 		struct kgmp_segment *segment = pop(&task->segments);
 		struct kgmp_segment_cache *cache = cache_for(&rt->stacks, p, segment->size);
-		unsigned int order = order_of(segment->size);
+		unsigned int class = class_of(segment->size);
 		u8 depth = segment->size < PAGE_SIZE ? SMALL_CACHE_DEPTH : LARGE_CACHE_DEPTH;
 
 		task->step.spare = 0;
-		if (cache && cache->length[order] < depth) {
-			cache->length[order]++;
-			push(&cache->free[order], segment);
+		if (cache && cache->length[class] < depth) {
+			cache->length[class]++;
+			push(&cache->free[class], segment);
 		} else {
 			free_segment(rt, segment);
 		}

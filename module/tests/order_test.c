@@ -211,7 +211,8 @@ static void a_spinner_is_preempted_after_its_slice(struct kunit *test)
 
 	start_probe(test, 0, step_time_slices);
 	AWAIT_EXITS(test, fixture, 2);
-	KUNIT_EXPECT_GE(test, fixture->value, 10);
+	/* Its first bill may hold two ticks from before its slice. */
+	KUNIT_EXPECT_GE(test, fixture->value, KGMP_SLICE_TICKS - 2);
 	KUNIT_EXPECT_GE(test, events(fixture, preempt), 1);
 }
 

@@ -119,6 +119,7 @@ static void segments_double_up_to_the_cap(struct kunit *test)
 	struct kgmp_task *task = make_stack_user(test, SZ_1M, SZ_64K);
 
 	KUNIT_EXPECT_EQ(test, kgmp_stack_next_size(task, 5000), SZ_8K);
+	KUNIT_EXPECT_EQ(test, kgmp_stack_next_size(task, 17000), 5 * SZ_4K);
 	for (u32 size = SZ_1K; size < SZ_64K; size *= 2) {
 		KUNIT_ASSERT_EQ(test, kgmp_stack_next_size(task, 16), size);
 		KUNIT_ASSERT_EQ(test, kgmp_stack_push(task, size), 0);

@@ -6,9 +6,9 @@
 #include <sys/wait.h>
 
 #include "harness.h"
+#include "cgroup.h"
 #include "fixture.h"
 
-#define CGROUPS "/sys/fs/cgroup/"
 #define MIB (1L << 20)
 
 static long cpu_ns(struct kgmp *rt)
@@ -40,26 +40,6 @@ TEST(ten_tasks_beside_a_hundred_thousand)
 	kgmp_unload(few);
 	kgmp_unload(many);
 	free(jobs);
-}
-
-static void join_new_cgroup(const char *name, const char *memory_max)
-{
-	write_file(CGROUPS "cgroup.subtree_control", "+memory");
-	if (chdir(CGROUPS) || (mkdir(name, 0755) && errno != EEXIST) || chdir(name))
-		abort();
-	write_file("memory.max", memory_max);
-	write_file("cgroup.procs", "0");
-}
-
-static long memory_current(void)
-{
-	FILE *file = fopen("memory.current", "r");
-	long bytes;
-
-	if (!file || fscanf(file, "%ld", &bytes) != 1)
-		abort();
-	fclose(file);
-	return bytes;
 }
 
 TEST(tasks_channels_and_arena_are_charged_to_the_owner)

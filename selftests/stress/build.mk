@@ -5,8 +5,12 @@
 DURATION ?= 600
 CALLS ?= 1000000
 SEED ?= 1
-stress = $(Q)$(MAKE) selftests && selftests/vm/run --kernel $(or $(KERNEL),debug) \
+stress = $(Q)$(MAKE) selftests T=stress && selftests/vm/run --kernel $(or $(KERNEL),debug) \
 	--cpus $(or $(CPUS),8) --timeout 0 --silence 900 --
+
+# The fuzzer makes its runtimes by hand, but for the program that frees pages.
+$(BUILD)/selftests/stress/helpers/fuzz: $(call objects,userlib/host/release.c)
+$(BUILD)/selftests/stress/helpers/fuzz.o: private SRC_FLAGS += -iquote userlib/host
 
 .PHONY: torture fuzz
 

@@ -1,8 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-$(patsubst %.c,$(BUILD)/%.kgmp,$(wildcard selftests/sched/tasks/*.c selftests/sync/tasks/*.c)): \
-	selftests/lib/case.h selftests/lib/check.h
-
 SYNC_NATIVE := $(patsubst %,$(BUILD)/selftests/sync/tasks/%.native,scopes values)
 TEST_TARGETS += $(if $(call is_chosen,sync),$(SYNC_NATIVE))
 

@@ -77,6 +77,7 @@ static int check_config(gzFile config, const struct log *log)
 		{ "CONFIG_MODULES", -EOPNOTSUPP, "the module cannot load" },
 		{ "CONFIG_BPF_SYSCALL", -EOPNOTSUPP, "no program can load" },
 		{ "CONFIG_BPF_JIT", -EOPNOTSUPP, "no program can load" },
+		{ "CONFIG_DEBUG_INFO_BTF", WARNING, "freed memory never goes back to the system" },
 		{ "CONFIG_DEBUG_FS", WARNING, "the scheduler's counters are out of sight" },
 		{ "CONFIG_EVENT_TRACING", WARNING, "there are no tracepoints" },
 	};
@@ -86,7 +87,7 @@ static int check_config(gzFile config, const struct log *log)
 			return log_line(log, wanted[i].verdict,
 					"%s is off, so %s: boot a kernel that has it",
 					wanted[i].name, wanted[i].loss);
-	return log_line(log, FINE, "modules, BPF, its JIT, debugfs and tracing are built in");
+	return log_line(log, FINE, "modules, BPF, its JIT, BTF, debugfs and tracing are built in");
 }
 
 static int check_options(const struct log *log)

@@ -19,7 +19,7 @@
 #define KGMP_TASK_ARGS 4
 #define KGMP_TRAP_ARGS 6
 
-/* Stack segments are powers of two between these sizes, aligned to at least 16. */
+/* Stack segments are aligned to at least 16. A first one is a power of two; a frame fits the largest. */
 #define KGMP_SEGMENT_MIN 256
 #define KGMP_FIRST_SEGMENT_MAX 2048
 #define KGMP_SEGMENT_MAX (1 << 20)

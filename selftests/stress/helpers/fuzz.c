@@ -10,6 +10,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <kgmp/chan_ring.h>
+#include <kgmp/memory.h>
 #include <kgmp/trap_io.h>
 #include <kgmp/trap_sync.h>
 #include <netinet/in.h>
@@ -27,6 +28,7 @@
 #include <unistd.h>
 
 #include "raw.h"
+#include "release.h"
 #include "../lib/careless.h"
 #include "../lib/dice.h"
 #include "../lib/puppet.h"
@@ -94,6 +96,13 @@ static __u64 *pick_ring(void)
 	return (__u64 *)((arena + sizeof(struct script) + 8192) & ~4095ULL) - 1 - roll(4);
 }
 
+/* Past the playground, where pages come and go. */
+static __u64 pick_loose_page(void)
+{
+	return ((arena + sizeof(struct script) + PLAYGROUND) & -(__u64)KGMP_POOL_PAGE) +
+	       (__u64)roll(64) * KGMP_POOL_PAGE;
+}
+
 static __u32 pick_plain_maker(void)
 {
 	return roll(2) ? KGMP_TRAP_CHAN_MAKE : KGMP_TRAP_CHAN_MAKE_RING;
@@ -158,6 +167,18 @@ static void aim(struct move *move)
 	case KGMP_TRAP_PIPE_SKIP:
 		args[0] = roll(2);
 		break;
+	case KGMP_TRAP_PAGES_GET:
+	case KGMP_TRAP_PAGES_GET_AT:
+	case KGMP_TRAP_PAGES_PUT:
+	case KGMP_TRAP_MEMORY:
+		args[0] = (1ULL + roll(roll(4) ? 2 : 100)) * KGMP_POOL_PAGE;
+		args[1] = roll(8) ? KGMP_MEMORY_HEAP : roll(KGMP_MEMORY_KINDS);
+		args[2] = pick_loose_page();
+		break;
+	case KGMP_TRAP_COUNT_USE:
+		args[0] = roll(KGMP_MEMORY_KINDS);
+		args[1] = pick_loose_page();
+		break;
 	case KGMP_TRAP_PRIORITY:
 		args[0] = (long)roll(3) - 1;
 		break;
@@ -186,7 +207,8 @@ static void write_move(struct move *move)
 		aim(move);
 	if (move->trap >= KGMP_TRAP_READ && move->trap <= KGMP_TRAP_FSTAT && roll(2)) {
 		move->context.args[0] = roll(10);
-		move->context.args[1] = arena + sizeof(struct script) + roll(64) * 8;
+		move->context.args[1] = roll(4) ? arena + sizeof(struct script) + roll(64) * 8 :
+						  pick_loose_page();
 	}
 	move->target = roll(8) ? sizeof(struct script) + roll(PLAYGROUND) : roll(UINT32_MAX);
 	move->garbage = plausible();
@@ -272,7 +294,7 @@ static void garbled_attach(void)
 	__u32 garbage = plausible();
 	int file = open(KGMP_DEVICE, O_RDWR);
 
-	attach.flags = roll(5);
+	attach.flags = roll(9) ^ KGMP_ATTACH_RELEASE;
 	attach.procs = roll(4);
 	memcpy((__u32 *)&attach + roll(sizeof(attach) / sizeof(garbage)), &garbage,
 	       sizeof(garbage));
@@ -363,7 +385,7 @@ static void attach(bool is_private)
 
 	sound_attach = (struct kgmp_ioc_attach){
 		.version = KGMP_STEP_VERSION,
-		.flags = roll(2) | (is_private ? KGMP_ATTACH_PRIVATE : 0),
+		.flags = roll(2) | KGMP_ATTACH_RELEASE | (is_private ? KGMP_ATTACH_PRIVATE : 0),
 		.procs = is_private ? 1 + roll(get_nprocs()) : 0,
 		.prog_fd = puppet_load(map),
 		.first_stack = KGMP_SEGMENT_MIN << roll(4),
@@ -375,6 +397,7 @@ static void attach(bool is_private)
 		.first_stacks = (uintptr_t)first_stacks,
 		.nr_first_stacks = roll(4),
 		.first_stack_stride = sizeof(first_stacks[0]),
+		.release_fd = release_program_load(map),
 	};
 	device = open(KGMP_DEVICE, O_RDWR);
 	if (ioctl(device, KGMP_IOC_ATTACH, &sound_attach) || ioctl(device, KGMP_IOC_GROW, &grow))
@@ -437,6 +460,7 @@ static long play_round(bool is_private)
 	runs[is_private] += stats.runs;
 	rounds_with_rings += !!(script->results[KGMP_TRAP_CHAN_MAKE_RING + 1] & KGMP_CHAN_HAS_RING);
 	close(sound_attach.prog_fd);
+	close(sound_attach.release_fd);
 	close(device);
 	munmap(script, RAW_ARENA_SIZE);
 	return steps;
