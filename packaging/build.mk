@@ -5,7 +5,7 @@
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 
-MAN_PAGES := $(addprefix $(BUILD)/man/,kgmp.1 libkgmp.3 kgmp-task.3 kgmp.4 kgmp-service.7)
+MAN_PAGES := $(addprefix $(BUILD)/man/,kgmp.1 libkgmp.3 kgmp-task.3 kgmp-tls.3 kgmp.4 kgmp-service.7)
 
 $(BUILD)/man/kgmp.1: SUMMARY := run C tasks inside the kernel
 $(BUILD)/man/kgmp.1: docs/cli.md
@@ -13,6 +13,8 @@ $(BUILD)/man/libkgmp.3: SUMMARY := load a task program and give it jobs
 $(BUILD)/man/libkgmp.3: docs/host.md
 $(BUILD)/man/kgmp-task.3: SUMMARY := tasks, channels, locks and I/O for task programs
 $(BUILD)/man/kgmp-task.3: docs/tasks.md
+$(BUILD)/man/kgmp-tls.3: SUMMARY := TLS servers and clients in task programs
+$(BUILD)/man/kgmp-tls.3: docs/tls.md
 $(BUILD)/man/kgmp.4: SUMMARY := the ioctls of the task scheduler
 $(BUILD)/man/kgmp.4: docs/ioctls.md
 $(BUILD)/man/kgmp-service.7: SUMMARY := run a task program without root, and within limits

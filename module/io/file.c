@@ -10,6 +10,7 @@
 
 #include "io/file.h"
 #include "io/netpoll.h"
+#include "io/tls.h"
 #include "sched/group.h"
 
 #define DEV_NULL MKDEV(MEM_MAJOR, 3)
@@ -144,6 +145,8 @@ struct kgmp_file *kgmp_file_create(struct file *file, const struct kgmp_file *or
 	new->pollable = is_pollable(file);
 	new->drained_at = ULONG_MAX;
 	refcount_set(&new->refs, 1);
+	if (origin)
+		kgmp_tls_inherit(new, origin);
 	kgmp_netpoll_attach(new);
 	return new;
 }
@@ -179,7 +182,10 @@ static void file_destroy(struct kgmp_file *file)
 {
 	kgmp_netpoll_detach(file);
 	/* A kthread's fput() is put off for a tick or more, and with it the peer's EOF. */
-	__fput_sync(file->file);
+	if (file->tls)
+		kgmp_tls_fput(file);
+	else
+		__fput_sync(file->file);
 	put_cred(file->cred);
 	kfree_rcu(file, rcu);
 }

@@ -45,6 +45,7 @@ struct kgmp_file {
 	bool closed; /* under @lock */
 	bool had_overdue; /* under @lock; once set, it stays */
 	unsigned long wakeups; /* written under @lock */
+	struct kgmp_tls *tls; /* NULL, or set once: see tls.h */
 	unsigned long drained_at; /* there is nothing to read while @wakeups equals it */
 	spinlock_t lock; /* taken in interrupts, inside the lock of a wait queue */
 	unsigned int nr_watches; /* written under @lock */

@@ -62,12 +62,24 @@ static ssize_t peek_at_socket(struct kgmp_file *from)
 	return count == -EAGAIN ? KGMP_FORWARD_EMPTY : count;
 }
 
+static ssize_t peek_through_tls(struct kgmp_file *from)
+{
+	struct msghdr msg = {};
+	int count;
+
+	iov_iter_discard(&msg.msg_iter, ITER_DEST, 1);
+	count = kgmp_tls_receive(from, &msg, MSG_PEEK);
+	return count == -EAGAIN ? KGMP_FORWARD_EMPTY : count;
+}
+
 /* Positive if the source may have bytes, and otherwise the round's result. */
 static ssize_t look_at_source(struct kgmp_file *from)
 {
 	struct file *file = from->file;
 	__poll_t ready;
 
+	if (kgmp_tls_of(from))
+		return peek_through_tls(from);
 	if (from->kind == KGMP_FILE_SOCKET)
 		return peek_at_socket(from);
 	if (!from->pollable)

@@ -186,7 +186,7 @@ ssize_t kgmp_forward_socket(const struct kgmp_round *round)
 	struct inode *from = file_inode(round->from->file), *to = file_inode(round->to->file);
 	ssize_t sent;
 
-	if (is_layered(kgmp_socket_of(round->from)->sk))
+	if (is_layered(kgmp_socket_of(round->from)->sk) || kgmp_tls_of(round->from))
 		return KGMP_FORWARD_COPY;
 	lock_two_nondirectories(from, to);
 	sent = send_in_place(round) ?: send_copy(round);

@@ -11,6 +11,7 @@
 #include <net/sock.h>
 
 #include "io/fdtable.h"
+#include "io/tls.h"
 
 /* Of the others, some are the kernel's own, and some connect or pin pages for the caller. */
 #define KGMP_RECEIVE_FLAGS (MSG_DONTWAIT | MSG_NOSIGNAL | MSG_OOB | MSG_PEEK | MSG_TRUNC)
@@ -45,6 +46,8 @@ static __always_inline int kgmp_socket_receive(struct kgmp_file *file, struct ms
 	struct socket *sock = kgmp_socket_of(file);
 	int received;
 
+	if (unlikely(kgmp_tls_of(file)))
+		return kgmp_tls_receive(file, msg, flags);
 	if (flags & ~KGMP_RECEIVE_FLAGS)
 		return -EOPNOTSUPP;
 	msg->msg_get_inq = true;
@@ -67,6 +70,9 @@ static __always_inline int kgmp_socket_send(struct kgmp_file *file, struct msghd
 	if (msg->msg_namelen && sock->sk->sk_family == AF_UNIX)
 		return -EREMOTE;
 
+	/* The kernel's TLS would take one more record, and then fail the receives too. */
+	if (unlikely(kgmp_tls_of(file)) && READ_ONCE(sock->sk->sk_shutdown) & SEND_SHUTDOWN)
+		return -EPIPE;
 	msg->msg_flags = flags | MSG_DONTWAIT | MSG_NOSIGNAL;
 	return sock_sendmsg(sock, msg);
 }

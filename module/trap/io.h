@@ -3,6 +3,7 @@
 #ifndef _KGMP_TRAP_IO_H
 #define _KGMP_TRAP_IO_H
 
+#include <kgmp/tls_abi.h>
 #include <kgmp/trap_io.h>
 #include <linux/socket.h>
 
@@ -30,6 +31,7 @@ int kgmp_io_put_address(struct kgmp_task *task, u64 address, u32 room,
 /* io_control.c */
 s64 kgmp_trap_accept(struct kgmp_task *task);
 s64 kgmp_trap_shutdown(struct kgmp_task *task);
+s64 kgmp_trap_tls_attach(struct kgmp_task *task);
 s64 kgmp_trap_lseek(struct kgmp_task *task);
 s64 kgmp_trap_fsync(struct kgmp_task *task);
 s64 kgmp_trap_fstat(struct kgmp_task *task);

@@ -32,7 +32,14 @@ static s64 attempt_shutdown(struct kgmp_task *task, struct kgmp_file *file, bool
 
 	if (how > SHUT_RDWR)
 		return -EINVAL;
+	if (kgmp_tls_of(file))
+		kgmp_tls_shutdown(file, how);
 	return kgmp_socket_check(file) ?: kernel_sock_shutdown(kgmp_socket_of(file), how);
+}
+
+static s64 attempt_tls_attach(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
+{
+	return kgmp_tls_attach(file, task->step.args[1]);
 }
 
 static s64 attempt_lseek(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
@@ -62,6 +69,7 @@ static s64 attempt_fstat(struct kgmp_task *task, struct kgmp_file *file, bool ma
 
 KGMP_IO_TRAP(accept, .events = EPOLLIN, .reason = KGMP_WAIT_ACCEPT)
 KGMP_IO_TRAP(shutdown, .shielded = true)
+KGMP_IO_TRAP(tls_attach, .shielded = true)
 KGMP_IO_TRAP(lseek, .shielded = true)
 KGMP_IO_TRAP(fsync)
 KGMP_IO_TRAP(fstat, .shielded = true)

@@ -57,6 +57,7 @@ const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT] = {
 	[KGMP_TRAP_SENDTO] = kgmp_trap_sendto,
 	[KGMP_TRAP_ACCEPT] = kgmp_trap_accept,
 	[KGMP_TRAP_SHUTDOWN] = kgmp_trap_shutdown,
+	[KGMP_TRAP_TLS_ATTACH] = kgmp_trap_tls_attach,
 	[KGMP_TRAP_POLL] = kgmp_trap_poll,
 	[KGMP_TRAP_CLOSE] = kgmp_trap_close,
 	[KGMP_TRAP_DUP] = kgmp_trap_dup,

@@ -65,7 +65,7 @@ void build_native(const struct options *options)
 	PUSH_WORDS(&arguments, "-x", "assembler", imports, "-x", "c");
 	for_each(source, &options->sources)
 		push(&arguments, *source);
-	PUSH_WORDS(&arguments, "-x", "none", compile_shim(options, shim), "-lm", "-o",
-		   options->output);
+	PUSH_WORDS(&arguments, "-x", "none", compile_shim(options, shim),
+		   format("%s/libtls.a", shim), "-lm", "-o", options->output);
 	run_clang(&arguments, NULL);
 }

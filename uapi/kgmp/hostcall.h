@@ -87,6 +87,25 @@ enum kgmp_host_call {
 	KGMP_HOST_SIGNAL_RELEASE = 108, /* (claim): how many other claims its signal has */
 
 	/*
+	 * TLS, with the types of <kgmp/tls_abi.h>. A report is a struct kgmp_tls_report, and is
+	 * followed by its size. Handles are positive.
+	 */
+	KGMP_HOST_TLS_CONFIGURE = 128, /* (struct kgmp_tls_settings, report, size): its handle */
+	KGMP_HOST_TLS_FREE = 129, /* (handle): of a configuration or of a session */
+	/*
+	 * (fd, configuration, name, size): a session's handle. A server has no name, and a client's
+	 * size counts the NUL. ENOKEY for the wrong configuration; EDESTADDRREQ for a bad name.
+	 */
+	KGMP_HOST_TLS_BEGIN = 130,
+	/*
+	 * (fd, session, report, size): enum kgmp_tls_progress. The session is freed if the handshake
+	 * fails, or if the kernel takes over.
+	 */
+	KGMP_HOST_TLS_STEP = 131,
+	/* (fd, session): after KGMP_TLS_RELAYED. Frees the handle, and gives the task's end. */
+	KGMP_HOST_TLS_RELAY = 132,
+
+	/*
 	 * (name, struct kgmp_host_import, floating): calls the native function that was bound to
 	 * the image's global at @name, or gives ENOENT. Bit n of @floating is set if argument n is a
 	 * float or a double.

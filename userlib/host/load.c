@@ -261,6 +261,7 @@ int kgmp_load(struct kgmp **rt, const void *image, size_t size, const struct kgm
 	if (!made)
 		return log_line(&log, -ENOMEM, "out of memory");
 	made->fd = -1;
+	made->tls = (struct tls_owner)TLS_OWNER_INITIALIZER;
 	made->owner = getpid();
 	err = open_image(made, image, size, &log) ?: start(made, &known, &log);
 	if (err) {
@@ -325,8 +326,10 @@ void kgmp_unload(struct kgmp *rt)
 	threads_free(rt->threads);
 	pool_free(rt->pool);
 	/* In a child the arena's addresses are a hole, which something else may have filled. */
-	if (rt->owner == getpid())
+	if (rt->owner == getpid()) {
 		arena_destroy(&rt->arena);
+		tls_end(&rt->tls);
+	}
 	imports_free(&rt->imports);
 	kgmp_image_close(&rt->image);
 	free(rt);

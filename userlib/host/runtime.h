@@ -16,6 +16,7 @@
 #include "arena.h"
 #include "image.h"
 #include "imports.h"
+#include "tls/tls.h"
 
 /* The task library's functions that stand behind the host's calls. */
 enum export {
@@ -37,6 +38,7 @@ enum export {
  * @arena: Its memory.
  * @pool: The threads that serve its host calls.
  * @threads: Those of its private scheduler, or NULL.
+ * @tls: Its TLS, which has a lock of its own.
  * @exports: Function numbers, or -ENOENT.
  * @imports: The native functions that its tasks may call.
  * @spare_cell: Arena memory to receive a value in, kept from one kgmp_host_recv() to the next.
@@ -49,6 +51,7 @@ struct kgmp {
 	struct arena arena;
 	struct pool *pool;
 	struct threads *threads;
+	struct tls_owner tls;
 	long exports[EXPORT_COUNT];
 	struct imports imports;
 	atomic_uintptr_t spare_cell;

@@ -19,9 +19,20 @@ $(BUILD)/userlib/native/%: private SRC_FLAGS += -Iuserlib/task/include -Iuserlib
 	-iquote userlib/host
 $(BUILD)/userlib/native/host.%: private SRC_FLAGS += -Wno-unused-parameter
 
-$(NATIVE_LIB)/link.args: $(NATIVE_SOURCES) $(NATIVE_SHARED) $(NATIVE_HEADERS)
+# TLS is built ahead, so that no program needs OpenSSL's headers. It is one object, with only the
+# API's names and the hooks global.
+NATIVE_TLS := $(BUILD)/userlib/native/tls
+$(NATIVE_TLS)/%: private SRC_FLAGS += -fPIC
+$(NATIVE_TLS)/task.o: userlib/task/host/tls.c
+	$(compile)
+$(NATIVE_TLS)/libtls.a: $(NATIVE_TLS)/task.o \
+		$(call objects,$(wildcard userlib/native/tls/*.c userlib/host/tls/*.c))
+	$(call show,AR)$(LD) -r -o $(@:.a=.o) $^ && $(OBJCOPY) --localize-hidden $(@:.a=.o) && \
+		$(AR) rcsD $@ $(@:.a=.o)
+
+$(NATIVE_LIB)/link.args: $(NATIVE_TLS)/libtls.a $(NATIVE_SOURCES) $(NATIVE_SHARED) $(NATIVE_HEADERS)
 	$(call show,COPY)rm -r $(@D) && mkdir -p $(@D)/include/kgmp $(@D)/shared
-	$(Q)cp $(NATIVE_SOURCES) $(@D)
+	$(Q)cp $(NATIVE_SOURCES) $(NATIVE_TLS)/libtls.a $(@D)
 	$(Q)cp $(NATIVE_SHARED) $(@D)/shared
 	$(Q)cp $(NATIVE_HEADERS) $(@D)/include/kgmp
-	$(Q)sed -n 's/^[a-z].* __wrap_\([^(]*\).*/-Wl,--wrap=\1/p' userlib/native/io.c >$@
+	$(Q)sed -n 's/^[a-z].* __wrap_\([^(]*\).*/-Wl,--wrap=\1/p' $(filter %.c,$(NATIVE_SOURCES)) >$@

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "native.h"
+#include "tls.h"
 
 static int fail(int err)
 {
@@ -78,18 +79,19 @@ static bool end(long result)
 
 ssize_t __wrap_read(int fd, void *buffer, size_t size)
 {
-	return INTERRUPTIBLE(fd, REAL(read)(fd, buffer, size));
+	return native_tls_received(fd, INTERRUPTIBLE(fd, REAL(read)(fd, buffer, size)));
 }
 
 ssize_t __wrap_readv(int fd, const struct iovec *parts, int count)
 {
-	return INTERRUPTIBLE(fd, REAL(readv)(fd, parts, count));
+	return native_tls_received(fd, INTERRUPTIBLE(fd, REAL(readv)(fd, parts, count)));
 }
 
 ssize_t __wrap_recvfrom(int fd, void *buffer, size_t size, int flags, struct sockaddr *from,
 			socklen_t *length)
 {
-	return INTERRUPTIBLE(fd, REAL(recvfrom)(fd, buffer, size, flags, from, length));
+	return native_tls_received(fd, INTERRUPTIBLE(fd, REAL(recvfrom)(fd, buffer, size, flags,
+									from, length)));
 }
 
 ssize_t __wrap_recv(int fd, void *buffer, size_t size, int flags)
@@ -99,7 +101,7 @@ ssize_t __wrap_recv(int fd, void *buffer, size_t size, int flags)
 
 ssize_t __wrap_recvmsg(int fd, struct msghdr *message, int flags)
 {
-	return INTERRUPTIBLE(fd, REAL(recvmsg)(fd, message, flags));
+	return native_tls_received(fd, INTERRUPTIBLE(fd, REAL(recvmsg)(fd, message, flags)));
 }
 
 ssize_t __wrap_write(int fd, const void *buffer, size_t size)

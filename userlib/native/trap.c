@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <kgmp/hostcall.h>
+#include <kgmp/tls_abi.h>
 #include <kgmp/trap.h>
 #include <kgmp/trap_io.h>
 #include <kgmp/trap_sync.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #include "native.h"
+#include "tls.h"
 
 static long resolve(struct kgmp_host_query *query, struct kgmp_host_address *addresses, long room)
 {
@@ -66,7 +68,7 @@ static long host_call(uint32_t call, const long *args)
 	case KGMP_HOST_RESOLVE:
 		return resolve((void *)args[0], (void *)args[1], args[2]);
 	}
-	return -ENOSYS;
+	return native_tls_call ? native_tls_call(call, args) : -ENOSYS;
 }
 
 /* A host's thread may take a lock too. */
@@ -121,6 +123,8 @@ __attribute__((no_sanitize("address"))) long __kgmp_trap_call(void *value, long 
 		return is_scope(args[0]) ? cancel_scope(args[0], args[1]) : -EFAULT;
 	case KGMP_TRAP_HOST:
 		return host_call(args[0], args + 1);
+	case KGMP_TRAP_TLS_ATTACH:
+		return 0;
 	case KGMP_TRAP_INTERRUPTED:
 		return kgmp_interrupted();
 	case KGMP_TRAP_FORWARD:

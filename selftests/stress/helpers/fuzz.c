@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <kgmp/chan_ring.h>
 #include <kgmp/memory.h>
+#include <kgmp/tls_abi.h>
 #include <kgmp/trap_io.h>
 #include <kgmp/trap_sync.h>
 #include <netinet/in.h>
@@ -178,6 +179,10 @@ static void aim(struct move *move)
 	case KGMP_TRAP_COUNT_USE:
 		args[0] = roll(KGMP_MEMORY_KINDS);
 		args[1] = pick_loose_page();
+		break;
+	case KGMP_TRAP_TLS_ATTACH:
+		args[0] = roll(10);
+		args[1] = KGMP_TLS_KERNEL_1_2 + roll(3);
 		break;
 	case KGMP_TRAP_PRIORITY:
 		args[0] = (long)roll(3) - 1;

@@ -68,6 +68,7 @@ static long make_call(const struct hostcall *call, const struct hostcall_row *ro
 {
 	const long *args = call->args;
 
+	hostcall_reach_wire(call, row);
 	if (row->serve)
 		return row->serve(call);
 	return or_errno(syscall(row->syscall, args[0], args[1], args[2], args[3], args[4]));

@@ -136,4 +136,13 @@ long serve_signal_wait(const struct hostcall *call);
 long serve_signal_release(const struct hostcall *call);
 void signals_release_all(const struct kgmp *rt);
 
+/* tls.c */
+long serve_tls_configure(const struct hostcall *call);
+long serve_tls_free(const struct hostcall *call);
+long serve_tls_begin(const struct hostcall *call);
+long serve_tls_step(const struct hostcall *call);
+long serve_tls_relay(const struct hostcall *call);
+/* Redirects a call that asks a TLS relay's socket what only the real connection knows. */
+void hostcall_reach_wire(const struct hostcall *call, const struct hostcall_row *row);
+
 #endif

@@ -80,6 +80,13 @@ static const struct hostcall_row rows[] = {
 	[KGMP_HOST_SIGNAL_WAIT] = { SERVE(signal_wait, ARG_INT) },
 	[KGMP_HOST_SIGNAL_RELEASE] = { SERVE(signal_release, ARG_INT), .instant = true },
 
+	[KGMP_HOST_TLS_CONFIGURE] = { SERVE(tls_configure, ARG_STRUCT, ARG_BUFFER),
+				      .size = sizeof(struct kgmp_tls_settings) },
+	[KGMP_HOST_TLS_FREE] = { SERVE(tls_free, ARG_INT), .instant = true },
+	[KGMP_HOST_TLS_BEGIN] = { SERVE(tls_begin, ARG_FD, ARG_INT, ARG_BUFFER) },
+	[KGMP_HOST_TLS_STEP] = { SERVE(tls_step, ARG_FD, ARG_INT, ARG_BUFFER) },
+	[KGMP_HOST_TLS_RELAY] = { SERVE(tls_relay, ARG_FD), .makes_fd = true },
+
 	[KGMP_HOST_IMPORT] = { SERVE(import, ARG_INT, ARG_STRUCT),
 			       .size = sizeof(struct kgmp_host_import), .kind = import_kind },
 };

@@ -1,0 +1,16 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# TLS with the records in the kernel.
+
+# shellcheck source=selftests/tls/lib/checks.sh
+. "$(dirname "$0")/lib/checks.sh"
+
+all_closed() {
+	! grep -E '^TlsCurr.*[1-9]' /proc/net/tls_stat
+}
+
+check "the kernel has TLS" load_kernel_tls
+check "between tasks" between_tasks kernel
+check "no connection is left in the kernel" eventually all_closed
+finish

@@ -1,0 +1,31 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# test: schedulers=shared
+#
+# The kernel's TLS with curl and openssl at the other end.
+
+# shellcheck source=selftests/tls/lib/checks.sh
+. "$(dirname "$0")/lib/checks.sh"
+
+check "the kernel has TLS" load_kernel_tls
+with_others kernel
+check "a KeyUpdate is an error" meets_key_update "Key has expired"
+
+chmod 755 .
+chmod 600 server.key
+as_nobody=(kgmp run --user nobody "$built/tasks/peer.kgmp" serve)
+check "--user cannot open root's key" exits 1 "cannot read server.key: Permission denied" \
+	"${as_nobody[@]}" 127.0.0.1:0
+start "${as_nobody[@]}" 127.0.0.1:PORT /dev/fd/7 7<server.key
+check "but can inherit it" handled "in the kernel" by_s_client
+
+chacha=owner
+! kernel_has_modules || chacha=kernel
+check "ChaCha20, TLS 1.3" handled "304 TLS_CHACHA20_POLY1305_SHA256 in the $chacha" \
+	by_s_client -ciphersuites TLS_CHACHA20_POLY1305_SHA256
+check "ChaCha20, TLS 1.2" handled "CHACHA20_POLY1305_SHA256 in the $chacha" \
+	by_s_client -tls1_2 -cipher ECDHE-ECDSA-CHACHA20-POLY1305
+check "a cipher that the kernel lacks" handled "CBC_SHA in the owner" \
+	by_s_client -tls1_2 -cipher ECDHE-ECDSA-AES128-SHA
+check "small records" handled "in the owner" by_s_client -maxfraglen 512
+finish
