@@ -8,6 +8,7 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "runtime/limbo.h"
 #include "sched/grace.h"
 
@@ -63,7 +64,7 @@ static void reap(struct work_struct *work)
 		}
 		if (!grace_ends_soon(limbo->group)) {
 			limbo->pause = min(2 * limbo->pause, 4UL * HZ);
-			queue_delayed_work(system_unbound_wq, &limbo->work, limbo->pause);
+			queue_delayed_work(system_dfl_wq, &limbo->work, limbo->pause);
 			return;
 		}
 		free_batches(limbo, limbo->waiting);
@@ -76,7 +77,7 @@ void kgmp_limbo_add(struct kgmp_limbo *limbo, struct kgmp_limbo_batch *batch)
 {
 	atomic_long_add(batch->count, &limbo->nr_pages);
 	llist_add(&batch->link, &limbo->added);
-	queue_delayed_work(system_unbound_wq, &limbo->work, 0);
+	queue_delayed_work(system_dfl_wq, &limbo->work, 0);
 }
 
 /* Frees all that it can without waiting for I/O. Not from a step. */

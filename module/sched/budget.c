@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counting a group's memory. Pools keep this off the paths that are taken all the time. */
+#include "compat.h"
 #include "sched/budget.h"
 
 #define REVIEW_PERIOD (2 * HZ)
@@ -41,7 +42,7 @@ static int charge(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 by
 	/* Idle pages that the limit no longer has room for go back at once. */
 	if (kgmp_budget_excess(budget, 0) && kgmp_budget_held(budget, KGMP_MEMORY_IDLE) &&
 	    budget->review)
-		mod_delayed_work(system_unbound_wq, budget->review, 0);
+		mod_delayed_work(system_dfl_wq, budget->review, 0);
 	return 0;
 }
 
@@ -76,5 +77,5 @@ int kgmp_budget_move(struct kgmp_budget *budget, enum kgmp_memory_kind from,
 void kgmp_budget_review_soon(struct kgmp_budget *budget)
 {
 	if (budget->review && !delayed_work_pending(budget->review))
-		queue_delayed_work(system_unbound_wq, budget->review, REVIEW_PERIOD);
+		queue_delayed_work(system_dfl_wq, budget->review, REVIEW_PERIOD);
 }
