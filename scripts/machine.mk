@@ -21,9 +21,11 @@ test-all: setup ## The same on more kernels and numbers of CPUs, and with the lo
 unexport FILE ARGS
 demo run: export KGMP_FILE := $(value FILE)
 run: export KGMP_ARGS := $(value ARGS)
+# Not from the environment, where PORT is often set for something else.
+run: export KGMP_PORTS := $(if $(filter command,$(origin PORT)),$(PORT))
 
 demo: ## Count the words of FILE with tasks, then serve a page, in the test machine
 	$(Q)scripts/demo $${KGMP_FILE:+"$$KGMP_FILE"}
 
-run: ## Build the task program FILE and run it in the test machine, with ARGS
+run: ## Build the task program FILE and run it in the test machine, with ARGS [PORT=7000]
 	$(Q)eval "scripts/run-task \"\$$KGMP_FILE\" $$KGMP_ARGS"

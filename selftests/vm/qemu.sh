@@ -73,6 +73,17 @@ add_shares() {
 	done
 }
 
+# The guest can be reached from this machine's loopback, and itself reaches nothing.
+add_forwards() {
+	local network=user,id=network,restrict=on,ipv6=off i
+
+	((${#forwards[@]})) || return 0
+	for i in "${!forwards[@]}"; do
+		network+=,hostfwd=tcp:127.0.0.1:${forwards[i]%:*}-:$((i + 1))
+	done
+	qemu+=(-netdev "$network" -device "virtio-net-pci,netdev=network,romfile=")
+}
+
 # Output goes to files, so that a slow reader never stalls the guest.
 add_ports() {
 	local name
@@ -126,6 +137,7 @@ run_guest() {
 	add_processor
 	add_kernel
 	add_shares
+	add_forwards
 	add_ports
 
 	# QEMU changes the modes of its stdin, so it gets a pipe of its own.
