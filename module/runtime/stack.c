@@ -124,9 +124,9 @@ void kgmp_stacks_fini(struct kgmp_stacks *stacks)
 	for_each_possible_cpu(id) {
 		struct kgmp_segment **lists = per_cpu_ptr(stacks->caches, id)->free;
 
-		for (unsigned int class = 0; class < CACHED_CLASSES; class ++) {
-			while (lists[class])
-				kfree(pop(&lists[class]));
+		for (unsigned int size_class = 0; size_class < CACHED_CLASSES; size_class++) {
+			while (lists[size_class])
+				kfree(pop(&lists[size_class]));
 		}
 	}
 	kgmp_rooms_fini(&stacks->rooms);
@@ -164,12 +164,12 @@ bool kgmp_stack_push_cached(struct kgmp_task *task, u32 size)
 {
 	struct kgmp_runtime *rt = kgmp_task_runtime(task);
 	struct kgmp_segment_cache *cache = cache_for(&rt->stacks, kgmp_step_p(&task->g), size);
-	unsigned int class = class_of(size);
+	unsigned int size_class = class_of(size);
 
-	if (!cache || !cache->length[class])
+	if (!cache || !cache->length[size_class])
 		return false;
-	cache->length[class]--;
-	push(&task->segments, pop(&cache->free[class]));
+	cache->length[size_class]--;
+	push(&task->segments, pop(&cache->free[size_class]));
 	return true;
 }
 
@@ -238,13 +238,13 @@ void kgmp_stack_trim(struct kgmp_task *task, struct kgmp_p *p, u64 sp)
 	while (is_spare(task, task->segments, sp)) {
 		struct kgmp_segment *segment = pop(&task->segments);
 		struct kgmp_segment_cache *cache = cache_for(&rt->stacks, p, segment->size);
-		unsigned int class = class_of(segment->size);
+		unsigned int size_class = class_of(segment->size);
 		u8 depth = segment->size < PAGE_SIZE ? SMALL_CACHE_DEPTH : LARGE_CACHE_DEPTH;
 
 		task->step.spare = 0;
-		if (cache && cache->length[class] < depth) {
-			cache->length[class]++;
-			push(&cache->free[class], segment);
+		if (cache && cache->length[size_class] < depth) {
+			cache->length[size_class]++;
+			push(&cache->free[size_class], segment);
 		} else {
 			free_segment(rt, segment);
 		}

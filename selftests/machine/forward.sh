@@ -10,7 +10,7 @@ cd "$KGMP_TOP" || exit
 port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
 
 echoes() {
-	socat -t 60 - "TCP:127.0.0.1:$port" <"$1" 2>/dev/null | cmp -s - "$1"
+	socat -t 60 - "TCP:127.0.0.1:$port" <"$1" &>"$scratch/reply" && cmp -s "$scratch/reply" "$1"
 }
 
 comes_up() {

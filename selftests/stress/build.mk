@@ -10,7 +10,7 @@ stress = $(Q)$(MAKE) selftests T=stress && selftests/vm/run --kernel $(or $(KERN
 
 # The fuzzer makes its runtimes by hand, but for the program that frees pages.
 $(BUILD)/selftests/stress/helpers/fuzz: $(call objects,userlib/host/release.c)
-$(BUILD)/selftests/stress/helpers/fuzz.o: private SRC_FLAGS += -iquote userlib/host
+$(BUILD)/selftests/stress/helpers/fuzz.%: private SRC_FLAGS += -iquote userlib/host
 
 .PHONY: torture fuzz
 
