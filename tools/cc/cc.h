@@ -53,6 +53,7 @@ struct options {
 	unsigned int first_stack;
 	bool first_stack_is_fixed; /* for every function, however little it needs */
 	bool check;
+	bool check_heap;
 	bool native;
 	bool preempt_always;
 	bool verbose;

@@ -44,6 +44,8 @@ static const char *compile_shim(const struct options *options, const char *shim)
 	for_each(flag, &options->clang_flags)
 		if (starts_with(*flag, "-fsanitize") || starts_with(*flag, "-fno-sanitize"))
 			push(&arguments, *flag);
+	if (options->check_heap)
+		PUSH_WORDS(&arguments, "-fsanitize=address", "-DKGMP_CHECK_HEAP");
 	push_c_files(&arguments, shim);
 	push_c_files(&arguments, format("%s/shared", shim));
 	run_clang(&arguments, NULL);
@@ -61,6 +63,8 @@ void build_native(const struct options *options)
 		   format("%s/include", shim), format("@%s/link.args", shim));
 	for_each(flag, &options->clang_flags)
 		push(&arguments, *flag);
+	if (options->check_heap)
+		push(&arguments, "-fsanitize=address");
 	imports = make_native_imports(options, &arguments);
 	PUSH_WORDS(&arguments, "-x", "assembler", imports, "-x", "c");
 	for_each(source, &options->sources)

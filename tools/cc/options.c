@@ -28,7 +28,7 @@ enum {
 };
 
 static const struct option long_options[] = {
-	{ "check", no_argument, NULL, OPT_CHECK },
+	{ "check", optional_argument, NULL, OPT_CHECK },
 	{ "embed", optional_argument, NULL, OPT_EMBED },
 	{ "first-stack", required_argument, NULL, OPT_FIRST_STACK },
 	{ "help", no_argument, NULL, 'h' },
@@ -51,7 +51,8 @@ void print_help(void)
 	     "Compile C into an image of tasks; show an image's code beside its source.\n"
 	     "\n"
 	     "  -o FILE           write FILE; by default it is named after the first source\n"
-	     "  --check           panic at a null or out-of-arena access, or a division by zero\n"
+	     "  --check           panic at a null or unallocated address, or a division by zero\n"
+	     "  --check=heap      also at a heap overflow, a use after free or a double free\n"
 	     "  --embed[=NAME]    write the image as a C array, for a host program to include\n"
 	     "  --native          make an ordinary threaded executable instead\n"
 	     "  --library NAME    with --native: a shared library in which to find imports\n"
@@ -120,7 +121,10 @@ static void take_option(struct options *options, int option, const char *word)
 		options->verbose = true;
 		break;
 	case OPT_CHECK:
+		if (optarg && strcmp(optarg, "heap") != 0)
+			die("--check takes 'heap' or no value, not '%s'", optarg);
 		options->check = true;
+		options->check_heap |= !!optarg;
 		break;
 	case OPT_EMBED:
 		options->embed = optarg ?: "";

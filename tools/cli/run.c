@@ -42,6 +42,7 @@ static const char help[] =
 	"\n"
 	"For a .c file:\n"
 	"  -I DIR, -D NAME[=VALUE]  as for a C compiler\n"
+	"  --check=heap             also find heap overflows, uses after free and double frees\n"
 	"  --no-check               build without checks of pointers and division\n"
 	"\n"
 	"Limits (N may end in K, M or G):\n"
@@ -76,7 +77,7 @@ enum {
 
 /* In the order of the enum. */
 static const struct option options[] = {
-	{ "check", no_argument, NULL, OPTION_CHECK },
+	{ "check", optional_argument, NULL, OPTION_CHECK },
 	{ "no-check", no_argument, NULL, OPTION_NO_CHECK },
 	{ "max-memory", required_argument, NULL, OPTION_MEMORY },
 	{ "max-stack", required_argument, NULL, OPTION_STACK },
@@ -100,6 +101,7 @@ struct settings {
 	char **build_args;
 	int build_count;
 	bool unchecked;
+	bool check_heap;
 	const char *user;
 	const char **libraries;
 	int library_count;
@@ -131,7 +133,10 @@ static void set_option(struct settings *settings, int option)
 		break;
 	case OPTION_CHECK:
 	case OPTION_NO_CHECK:
+		if (optarg && strcmp(optarg, "heap") != 0)
+			die("--check takes 'heap' or no value, not '%s'", optarg);
 		settings->unchecked = option == OPTION_NO_CHECK;
+		settings->check_heap = !settings->unchecked && (settings->check_heap || optarg);
 		break;
 	case OPTION_LIBRARY:
 		settings->libraries[settings->library_count++] = optarg;
@@ -178,13 +183,17 @@ static long read_program(struct settings *settings, char *path, char **image)
 	if (strcmp(strrchr(path, '.') ?: "", ".c") != 0) {
 		if (settings->build_count)
 			die("%s is already built: -I and -D are for a .c file", path);
+		if (settings->check_heap)
+			die("%s is already built: give --check=heap to 'kgmp build'", path);
 		size = file_read(path, image);
 		if (size < 0)
 			die("%s: %s", path, strerror((int)-size));
 		return size;
 	}
 	if (!settings->unchecked)
-		settings->build_args[settings->build_count++] = "--check";
+		settings->build_args[settings->build_count++] = settings->check_heap ?
+									"--check=heap" :
+									"--check";
 	settings->build_args[settings->build_count++] = path;
 	size = compiler_build(settings->build_args, settings->build_count, STDERR_FILENO, image);
 	if (size < 0)

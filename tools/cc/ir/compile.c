@@ -41,10 +41,17 @@ void compile(struct program *program)
 	if (options->check) {
 		check_divisions(module);
 		allow_null_accesses(module);
+		prepare_page_checks(module);
 	}
-	fold_library_calls(module);
+	/* Folding would turn calls such as strcpy() into accesses that have no check. */
+	if (options->check_heap)
+		check_users_heap(module);
+	else
+		fold_library_calls(module);
 	link_program(module, &program->public_names);
 	mark_thread_locals(module);
+	if (options->check_heap)
+		check_library_heap(module);
 	if (options->check)
 		allow_null_accesses(module);
 	optimize(module);
@@ -53,6 +60,8 @@ void compile(struct program *program)
 	exit_on_errors();
 	publish_imports(module);
 	inline_recursion(module);
+	if (options->check)
+		check_pages(module);
 	shift_for_divisions(module);
 	expand_traps(module);
 	program->task_block = place_thread_locals(module);

@@ -74,6 +74,28 @@ LLVMValueRef build_asm(const char *text, const char *constraints, LLVMTypeRef re
 	build_call(name, result, (LLVMValueRef[]){ __VA_ARGS__ }, \
 		   sizeof((LLVMValueRef[]){ __VA_ARGS__ }) / sizeof(LLVMValueRef))
 
+/* accesses.c: for the passes that check memory. */
+#define MAX_ACCESSES 2
+
+struct access {
+	LLVMValueRef pointer, size;
+	bool is_write;
+};
+
+unsigned int list_accesses(LLVMValueRef inst, struct access accesses[MAX_ACCESSES]);
+bool is_offset(LLVMValueRef pointer);
+void note_users_code(LLVMModuleRef module);
+LLVMMetadataRef subprogram_of(LLVMValueRef inst);
+bool is_users_code(LLVMMetadataRef subprogram);
+bool is_string_function(LLVMMetadataRef subprogram);
+void want_checker(LLVMModuleRef module, const char *name);
+void build_check_at(LLVMValueRef place, LLVMValueRef inst);
+void build_checker_call(const char *name, LLVMValueRef *args, size_t count);
+
+#define call_checker(name, ...)                                   \
+	build_checker_call(name, (LLVMValueRef[]){ __VA_ARGS__ }, \
+			   sizeof((LLVMValueRef[]){ __VA_ARGS__ }) / sizeof(LLVMValueRef))
+
 /* import_types.c */
 const char *import_name(LLVMValueRef function);
 struct values list_imports(LLVMModuleRef module);
@@ -85,8 +107,10 @@ struct values list_imports(LLVMModuleRef module);
 
 /* source.c: where in the C something came from. */
 LLVMMetadataRef metadata_operand(LLVMMetadataRef node, unsigned int index);
+LLVMMetadataRef scope_subprogram(LLVMMetadataRef scope);
 const char *scope_function(LLVMMetadataRef scope);
 const char *scope_file(LLVMMetadataRef scope);
+const char *locate_instruction(LLVMValueRef inst);
 void error_at(LLVMValueRef value, const char *what, ...) PRINTF_LIKE(2, 3);
 void exit_on_errors(void);
 
@@ -96,6 +120,10 @@ LLVMModuleRef run_front_end(const struct options *options);
 void expand_computed_gotos(LLVMModuleRef module);
 void check_divisions(LLVMModuleRef module);
 void allow_null_accesses(LLVMModuleRef module);
+void prepare_page_checks(LLVMModuleRef module);
+void check_pages(LLVMModuleRef module);
+void check_users_heap(LLVMModuleRef module);
+void check_library_heap(LLVMModuleRef module);
 void define_imports(LLVMModuleRef module);
 void publish_imports(LLVMModuleRef module);
 void run_constructors(LLVMModuleRef module);

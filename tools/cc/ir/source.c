@@ -28,15 +28,19 @@ LLVMMetadataRef metadata_operand(LLVMMetadataRef node, unsigned int index)
 	return operands[index] ? LLVMValueAsMetadata(operands[index]) : NULL;
 }
 
+LLVMMetadataRef scope_subprogram(LLVMMetadataRef scope)
+{
+	while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
+		scope = metadata_operand(scope, SCOPE_PARENT);
+	return scope;
+}
+
 const char *scope_function(LLVMMetadataRef scope)
 {
-	LLVMMetadataRef name;
+	LLVMMetadataRef name = metadata_operand(scope_subprogram(scope), SUBPROGRAM_NAME);
 	unsigned int length;
 	const char *text;
 
-	while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
-		scope = metadata_operand(scope, SCOPE_PARENT);
-	name = metadata_operand(scope, SUBPROGRAM_NAME);
 	if (!name)
 		return "";
 	text = LLVMGetMDString(LLVMMetadataAsValue(LLVMGetGlobalContext(), name), &length);
@@ -77,7 +81,7 @@ static const char *locate_function(LLVMValueRef function)
 	return format("%s:%u", scope_file(subprogram), LLVMDISubprogramGetLine(subprogram));
 }
 
-static const char *locate_instruction(LLVMValueRef inst)
+const char *locate_instruction(LLVMValueRef inst)
 {
 	LLVMMetadataRef location = LLVMInstructionGetDebugLoc(inst);
 
