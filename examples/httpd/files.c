@@ -7,13 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "date.h"
 #include "files.h"
 
 #define SLOTS 256
 #define SMALL_FILE (32 << 10)
+#define MAX_FILE_HEAD 384
 #define INDEX "index.html"
 
 static const char *const types[][2] = {
@@ -22,7 +25,10 @@ static const char *const types[][2] = {
 	{ ".txt", "text/plain" },	 { ".pdf", "application/pdf" },
 	{ ".png", "image/png" },	 { ".jpg", "image/jpeg" },
 	{ ".gif", "image/gif" },	 { ".svg", "image/svg+xml" },
-	{ ".wasm", "application/wasm" },
+	{ ".wasm", "application/wasm" }, { ".htm", "text/html" },
+	{ ".mjs", "text/javascript" },	 { ".xml", "application/xml" },
+	{ ".jpeg", "image/jpeg" },	 { ".webp", "image/webp" },
+	{ ".mp4", "video/mp4" },	 { ".woff2", "font/woff2" },
 };
 
 static struct slot {
@@ -31,6 +37,7 @@ static struct slot {
 } slots[SLOTS];
 
 static int root_fd;
+static struct stat hidden;
 
 static const char *type_of(const char *path)
 {
@@ -75,6 +82,58 @@ static int open_beneath(const char *path)
 	return fd;
 }
 
+/* The head holds the date, so the file is kept only until this second ends. */
+static void note_version(struct file *file, const struct stat *status)
+{
+	struct timespec time;
+
+	file->expires = kgmp_now();
+	clock_gettime(CLOCK_REALTIME, &time);
+	file->expires += KGMP_SECOND - time.tv_nsec;
+	file->date = time.tv_sec;
+	file->modified = MAX(0, MIN(status->st_mtime, file->date));
+	snprintf(file->tag, sizeof(file->tag), "\"%lx.%lx-%lx\"", (long)status->st_mtime,
+		 status->st_mtim.tv_nsec, (long)status->st_size);
+}
+
+/* Leaves room for the head before the body. A file that has just shrunk is as long as it reads. */
+static bool read_body(struct file *file)
+{
+	file->body = file->response + MAX_FILE_HEAD;
+	file->size = read(file->fd, file->body, file->size);
+	if (file->size < 0)
+		return false;
+	close(file->fd);
+	file->fd = -1;
+	return true;
+}
+
+static bool prepare_response(struct file *file)
+{
+	char date[DATE_SIZE], modified[DATE_SIZE];
+	bool is_small = file->size <= SMALL_FILE;
+	char *end;
+
+	file->response = malloc(MAX_FILE_HEAD + (is_small ? file->size : 0));
+	if (!file->response || (is_small && !read_body(file)))
+		return false;
+	file->head_size = snprintf(file->response, MAX_FILE_HEAD,
+				   "HTTP/1.1 200 OK\r\n"
+				   "Date: %s\r\n"
+				   "Last-Modified: %s\r\n"
+				   "ETag: %s\r\n"
+				   "Accept-Ranges: bytes\r\n"
+				   "Content-Type: %s\r\n"
+				   "Content-Length: %ld\r\n",
+				   date_format(date, file->date),
+				   date_format(modified, file->modified), file->tag, file->type,
+				   (long)file->size);
+	end = stpcpy(file->response + file->head_size, "\r\n");
+	if (is_small)
+		file->body = memmove(end, file->body, file->size);
+	return true;
+}
+
 static bool file_fill(struct file *file)
 {
 	struct stat status;
@@ -88,25 +147,21 @@ static bool file_fill(struct file *file)
 		errno = needs_slash ? EISDIR : ENOENT;
 		return false;
 	}
-
-	file->size = status.st_size;
-	if (file->size <= SMALL_FILE) {
-		file->body = malloc(file->size + 1);
-		file->size = file->body ? read(file->fd, file->body, file->size) : -1;
-		close(file->fd);
-		file->fd = -1;
+	if (status.st_ino == hidden.st_ino && status.st_dev == hidden.st_dev) {
+		errno = EACCES;
+		return false;
 	}
-	file->head_size = snprintf(file->head, sizeof(file->head),
-				   "HTTP/1.1 200 OK\r\nContent-Type: %s\r\nContent-Length: %ld\r\n",
-				   type_of(file->path), (long)file->size);
-	return file->size >= 0;
+	file->size = status.st_size;
+	file->type = type_of(file->path);
+	note_version(file, &status);
+	return prepare_response(file);
 }
 
 static void file_free(struct file *file)
 {
 	if (file->fd >= 0)
 		close(file->fd);
-	free(file->body);
+	free(file->response);
 	free(file->path);
 	free(file);
 }
@@ -132,7 +187,7 @@ void file_put(struct file *file)
 		file_free(file);
 }
 
-struct file *file_get(const char *path)
+struct file *file_get(const char *path, int64_t now)
 {
 	unsigned int hash = 0;
 	struct slot *slot;
@@ -145,8 +200,11 @@ struct file *file_get(const char *path)
 	/* Held while the file loads, so that a crowd loads it once. */
 	kgmp_lock(&slot->lock);
 	file = slot->file;
-	if (!file || strcmp(file->path, path) != 0) {
+	if (!file || now >= file->expires || strcmp(file->path, path) != 0) {
+		/* The task's deadline is for its client, not for the disk. */
+		kgmp_shield(1);
 		file = file_load(path);
+		kgmp_shield(0);
 		if (file) {
 			file_put(slot->file);
 			slot->file = file;
@@ -158,13 +216,16 @@ struct file *file_get(const char *path)
 	return file;
 }
 
+/* Gives back the memory and the descriptors of files that nobody asks for again. */
 static void forget_files(void)
 {
 	while (!kgmp_sleep(KGMP_SECOND)) {
 		for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
 			kgmp_lock(&slot->lock);
-			file_put(slot->file);
-			slot->file = NULL;
+			if (slot->file && kgmp_now() >= slot->file->expires) {
+				file_put(slot->file);
+				slot->file = NULL;
+			}
 			kgmp_unlock(&slot->lock);
 		}
 	}
@@ -181,4 +242,9 @@ bool files_init(const char *root)
 	if (task < 0)
 		errno = (int)-task;
 	return task > 0;
+}
+
+bool files_hide(const char *path)
+{
+	return !stat(path, &hidden);
 }

@@ -1,111 +1,256 @@
 // SPDX-License-Identifier: MIT
-#include <ctype.h>
+/*
+ * By RFC 9112, and strict: if a proxy in front of the server could see a request end elsewhere,
+ * one client's bytes could become another's request. So whatever has two readings is refused.
+ */
+#include <stdint.h>
 #include <string.h>
-#include <strings.h>
 
 #include "request.h"
+#include "syntax.h"
+#include "target.h"
 
-size_t head_size(const char *bytes, size_t size)
+#define NAME(text) { text, sizeof(text) - 1 }
+
+struct name {
+	const char *text;
+	size_t size;
+};
+
+static const struct {
+	struct name name;
+	enum method method;
+} methods[] = {
+	{ NAME("GET"), GET },
+	{ NAME("HEAD"), HEAD },
+	{ NAME("CONNECT"), CONNECT },
+	{ NAME("OPTIONS"), OPTIONS },
+	{ NAME("POST"), OTHER_METHOD },
+	{ NAME("PUT"), OTHER_METHOD },
+	{ NAME("PATCH"), OTHER_METHOD },
+	{ NAME("DELETE"), OTHER_METHOD },
+	{ NAME("TRACE"), OTHER_METHOD },
+};
+
+static const struct name fields[OTHER_FIELD] = {
+	[HOST_FIELD] = NAME("host"),
+	[CONNECTION] = NAME("connection"),
+	[CONTENT_LENGTH] = NAME("content-length"),
+	[TRANSFER_ENCODING] = NAME("transfer-encoding"),
+	[EXPECT] = NAME("expect"),
+	[IF_MATCH] = NAME("if-match"),
+	[IF_NONE_MATCH] = NAME("if-none-match"),
+	[IF_MODIFIED_SINCE] = NAME("if-modified-since"),
+	[IF_UNMODIFIED_SINCE] = NAME("if-unmodified-since"),
+	[IF_RANGE] = NAME("if-range"),
+	[RANGE] = NAME("range"),
+};
+
+void request_init(struct request *request)
 {
-	const char *end = bytes + size, *line = bytes, *newline;
+	memset(request, 0, offsetof(struct request, conditions));
+}
 
-	while ((newline = memchr(line, '\n', end - line))) {
-		if (line > bytes && newline - line == (*line == '\r'))
-			return newline + 1 - bytes;
-		line = newline + 1;
+static enum method find_method(const char *name, size_t size)
+{
+	for (size_t i = 0; i < sizeof(methods) / sizeof(*methods); i++) {
+		if (size == methods[i].name.size && !memcmp(name, methods[i].name.text, size))
+			return methods[i].method;
 	}
-	return 0;
+	return UNKNOWN_METHOD;
 }
 
-/* Ends the string at *@rest at its first @separator, and moves *@rest past that. */
-static char *take_until(char **rest, char *end, char separator)
+static enum status parse_request_line(struct request *request, char *line, const char *end)
 {
-	char *start = *rest, *found = memchr(start, separator, end - start);
+	char *method_end = skip(TOKEN, line), *target_end, *version;
 
-	if (!found)
-		return NULL;
-	*rest = found + 1;
-	found[found > start && found[-1] == '\r' ? -1 : 0] = 0;
-	return start;
+	if (method_end == line || *method_end != ' ')
+		return BAD_REQUEST;
+	request->method = find_method(line, method_end - line);
+	target_end = skip(TARGET, method_end + 1);
+	version = target_end + 1;
+	if (*target_end != ' ' || end - version != 8 || memcmp(version, "HTTP/", 5) != 0 ||
+	    !is_in(DIGIT, version[5]) || version[6] != '.' || !is_in(DIGIT, version[7]))
+		return BAD_REQUEST;
+	if (version[5] != '1')
+		return VERSION_NOT_SUPPORTED;
+	request->is_old = version[7] == '0';
+	*target_end = 0;
+	return parse_target(request, method_end + 1) ? INCOMPLETE : BAD_REQUEST;
 }
 
-static const char *header_value(const char *line, const char *name)
+/* Whether a token is @name, in either case. It is several times faster than strncasecmp(). */
+static bool is_named(const char *token, size_t size, const struct name *name)
 {
-	size_t size = strlen(name);
-
-	return strncasecmp(line, name, size) ? NULL : line + size + strspn(line + size, " \t");
-}
-
-static bool lists(const char *value, const char *word)
-{
-	for (; *value; value += strspn(value, ", \t")) {
-		size_t size = strcspn(value, ", \t");
-
-		if (size == strlen(word) && !strncasecmp(value, word, size))
-			return true;
-		value += size;
-	}
-	return false;
-}
-
-/* A body is never read, so a request that has one is the connection's last. */
-static bool keeps_alive(char *rest, char *end, bool by_default)
-{
-	const char *line, *value;
-
-	while ((line = take_until(&rest, end, '\n'))) {
-		if (tolower(*line) != 'c' && tolower(*line) != 't')
-			continue;
-		value = header_value(line, "content-length:");
-		if ((value && strcmp(value, "0") != 0) || header_value(line, "transfer-encoding:"))
-			return false;
-		value = header_value(line, "connection:");
-		if (value && lists(value, "close"))
-			return false;
-		by_default |= value && lists(value, "keep-alive");
-	}
-	return by_default;
-}
-
-bool parse_head(char *head, size_t size, struct request *request)
-{
-	char *end = head + size, *rest = head + strspn(head, "\r\n");
-	char *line = rest < end ? take_until(&rest, end, '\n') : NULL;
-
-	if (!line)
+	if (size != name->size)
 		return false;
-	request->method = take_until(&line, rest, ' ');
-	request->target = take_until(&line, rest, ' ');
-	if (!request->method || !request->target || strncmp(line, "HTTP/1.", 7) != 0)
-		return false;
-	request->is_old = line[7] == '0';
-	request->keep_alive = keeps_alive(rest, end, !request->is_old);
+	while (size && (token[size - 1] | ' ') == name->text[size - 1])
+		size--;
+	return !size;
+}
+
+static enum field find_field(const char *name, size_t size)
+{
+	enum field field = 0;
+
+	while (field < OTHER_FIELD && !is_named(name, size, &fields[field]))
+		field++;
+	return field;
+}
+
+/* False if the value is no list of tokens. */
+static bool parse_connection(struct request *request, const char *at)
+{
+	static const struct name close = NAME("close"), keep_alive = NAME("keep-alive");
+
+	while (*(at = skip_commas(at))) {
+		size_t size = skip(TOKEN, at) - at;
+
+		if (!size)
+			return false;
+		request->asks_to_close |= is_named(at, size, &close);
+		request->asks_to_keep |= is_named(at, size, &keep_alive);
+		at += size;
+	}
 	return true;
 }
 
-static int hex_value(char digit)
+/* False unless the last coding, and no other, is chunked: only that tells where a body ends. */
+static bool parse_codings(struct request *request, const char *at)
 {
-	return isdigit(digit) ? digit - '0' : tolower(digit) - 'a' + 10;
+	static const struct name chunked = NAME("chunked");
+
+	for (;;) {
+		const char *end = skip(TOKEN, at);
+
+		if (is_named(at, end - at, &chunked)) {
+			request->is_chunked = true;
+			return !*end;
+		}
+		if (end == at || *skip(BLANK, end) != ',')
+			return false;
+		request->has_other_coding = true;
+		at = skip(BLANK, skip(BLANK, end) + 1);
+	}
 }
 
-/* Drops the query and undoes %XX. @path needs as much room as @target. */
-bool decode_path(const char *target, char *path)
+static bool parse_length(struct request *request, const char *value)
 {
-	if (*target != '/')
-		return false;
-	for (; *target && *target != '?'; target++, path++) {
-		*path = *target;
-		if ((unsigned char)*target < ' ')
-			return false;
-		if (*target != '%')
-			continue;
-		if (!isxdigit((unsigned char)target[1]) || !isxdigit((unsigned char)target[2]))
-			return false;
-		*path = (char)(hex_value(target[1]) * 16 + hex_value(target[2]));
-		if (!*path)
-			return false;
-		target += 2;
+	request->content_length = take_number(&value);
+	return !*value && request->content_length >= 0 && request->content_length < INT64_MAX;
+}
+
+static void parse_expectation(struct request *request, const char *value)
+{
+	const char *end = skip_prefix(value, "100-continue");
+
+	if (end && !*end)
+		request->expects_continue = !request->is_old;
+	else if (*value)
+		request->expects_other = true;
+}
+
+static enum status take_field(struct request *request, enum field field, const char *value)
+{
+	bool is_first = !request_has(request, field), is_valid = true;
+
+	request->fields_seen |= 1U << field;
+	switch (field) {
+	case HOST_FIELD:
+		is_valid = is_first && !*skip_authority(value);
+		break;
+	case CONNECTION:
+		is_valid = parse_connection(request, value);
+		break;
+	case CONTENT_LENGTH:
+		is_valid = is_first && parse_length(request, value);
+		break;
+	case TRANSFER_ENCODING:
+		is_valid = is_first && parse_codings(request, value);
+		break;
+	case EXPECT:
+		parse_expectation(request, value);
+		break;
+	case OTHER_FIELD:
+		break;
+	default:
+		if (request->nr_conditions == MAX_CONDITIONS)
+			return FIELDS_TOO_LARGE;
+		request->conditions[request->nr_conditions++] = (struct condition){ field, value };
 	}
-	*path = 0;
-	return true;
+	return is_valid ? INCOMPLETE : BAD_REQUEST;
+}
+
+/* This refuses a blank before the colon, a line that continues the last, a lone CR and a NUL. */
+static enum status parse_field(struct request *request, char *line, char *end)
+{
+	char *colon = skip(TOKEN, line), *value;
+
+	if (colon == line || *colon != ':')
+		return BAD_REQUEST;
+	value = skip(BLANK, colon + 1);
+	if (skip(TEXT, value) != end)
+		return BAD_REQUEST;
+	while (end > value && is_in(BLANK, end[-1]))
+		end--;
+	*end = 0;
+	return take_field(request, find_field(line, colon - line), value);
+}
+
+static enum status end_head(struct request *request)
+{
+	if (!request->is_old && !request_has(request, HOST_FIELD))
+		return BAD_REQUEST;
+	if (request->is_chunked && (request->is_old || request_has(request, CONTENT_LENGTH)))
+		return BAD_REQUEST;
+	if (request->has_other_coding)
+		return NOT_IMPLEMENTED;
+	/* What follows a CONNECT may be meant for the tunnel. */
+	request->keep_alive = !request->asks_to_close && request->method != CONNECT &&
+			      (!request->is_old || request->asks_to_keep);
+	return OK;
+}
+
+/* A head that was typed by hand may end its lines with LF alone, but none may mix the two ways. */
+static enum status parse_line(struct request *request, char *line, char *newline)
+{
+	bool has_cr = newline > line && newline[-1] == '\r';
+	char *end = newline - has_cr;
+
+	if (!request->target) {
+		request->ends_lines_with_cr = has_cr;
+		return end == line ? INCOMPLETE : parse_request_line(request, line, end);
+	}
+	if (has_cr != request->ends_lines_with_cr)
+		return BAD_REQUEST;
+	return end == line ? end_head(request) : parse_field(request, line, end);
+}
+
+static enum status judge_unfinished_line(const struct request *request, const char *line,
+					 size_t head_size)
+{
+	/* A client that speaks TLS to a plain port may never send a newline. */
+	if (head_size > request->size && !is_in(TOKEN, *line) && *line != '\r')
+		return BAD_REQUEST;
+	if (head_size < MAX_HEAD)
+		return INCOMPLETE;
+	return request->target ? FIELDS_TOO_LARGE : URI_TOO_LONG;
+}
+
+enum status request_parse(struct request *request, char *bytes, size_t size)
+{
+	enum status status = INCOMPLETE;
+
+	if (size > MAX_HEAD)
+		size = MAX_HEAD;
+	while (status == INCOMPLETE) {
+		char *line = bytes + request->size;
+		char *newline = memchr(line, '\n', size - request->size);
+
+		if (!newline)
+			return judge_unfinished_line(request, line, size);
+		request->size = newline + 1 - bytes;
+		status = parse_line(request, line, newline);
+	}
+	return status;
 }

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # test: kernels=stock,latest cpus=2
 #
-# The httpd example, with curl and wrk.
+# The httpd example, with curl and wrk. The tests of its protocol are in selftests/web.
 
 # shellcheck source=selftests/io/lib/servers.sh
 . "$(dirname "$0")/lib/servers.sh"
@@ -38,12 +38,7 @@ gets_the_big_file() {
 stays_in_its_root() {
 	equal "404 404 404 404 403 403 404 400 " "$(statuses /../secret /sub/../../secret \
 		/%2e%2e/secret /..%2fsecret /link /up/secret "/$scratch/secret" /index.html%00)" &&
-		equal "" "$(cat bodies)"
-}
-
-# replies REQUESTS: the status lines and bodies that they get.
-replies() {
-	printf '%b' "$1" | exchange "$port" | tr -d '\r' | grep -v '^$\|: ' | xargs
+		! grep secret bodies
 }
 
 serves_anew() {
@@ -70,12 +65,6 @@ check "indexes, escapes and queries" equal $'home\ninner\ninner\naccents' \
 check "what is no file" equal "404 404 404 400 " "$(statuses /missing /fifo /empty/x /%zz)"
 check "no way out of the root" stays_in_its_root
 check "keep-alive" equal $'home\n1home\n0' "$(fetch --write-out '%{num_connects}' "$url/" "$url/")"
-check "pipelining, HEAD and close" equal "HTTP/1.1 200 OK HTTP/1.1 200 OK home" \
-	"$(replies 'HEAD /big HTTP/1.1\r\n\r\nGET / HTTP/1.0\n\nGET / HTTP/1.1\r\n\r\n')"
-check "a body is not taken for a request" equal "HTTP/1.1 405 Method Not Allowed" \
-	"$(replies 'POST / HTTP/1.1\r\nContent-Length: 18\r\n\r\nGET / HTTP/1.1\r\n\r\n')"
-check "nonsense" equal "HTTP/1.1 400 Bad Request" "$(replies 'hello\r\n\r\n')"
-check "a head without end" contains "$(replies "GET /$(printf '%9000s' '')")" "HTTP/1.1 431"
 check "wrk at 1,000 connections" bears_wrk
 echo changed >root/index.html
 check "a changed file" eventually serves_anew
