@@ -15,6 +15,7 @@ $(BENCH)/%: private SRC_FLAGS += -Iselftests/bench/lib -isystem $(BENCH)/package
 $(BENCH)/%: private TASK_FLAGS += -Iselftests/bench/lib -isystem $(BENCH)/packaged
 $(BENCH_PROGRAMS): private LDLIBS += $(LIBKGMP_LDLIBS) -pthread
 $(BENCH)/programs/uring_%: private LDLIBS += -luring
+$(BENCH)/programs/https: private LDLIBS += -lssl -lcrypto
 $(BENCH_PROGRAMS): %: %.o $(call objects,$(wildcard selftests/bench/lib/*.c)) $(BUILD)/libkgmp.a
 	$(link)
 

@@ -30,7 +30,7 @@ try_kvm() (
 
 add_processor() {
 	# No AVX and no fast strings: emulated, both are slower than plain loops.
-	local emulated=qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdtscp,+rdrand,+smep,+smap
+	local emulated=qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+aes,+pclmulqdq,+rdtscp,+rdrand,+smep,+smap
 
 	if [[ $accelerator == kvm ]]; then
 		qemu+=(-accel kvm -cpu host)

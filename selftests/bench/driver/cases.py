@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+import https
 from bench import Reading
 from entries import (
     Entry, Program, busy_goroutines, busy_tasks, call, example, example_proxy, go, go_echo, in_kernel, loaded,
@@ -110,6 +111,15 @@ def served(name: str, title: str, n: int, own: Program, peer: tuple[str, Program
                 crosses=True)
 
 
+def secure(name: str, title: str, n: int, file: str, target: float | None) -> Case:
+    load = partial(https.fetched, file=file)
+    return Case(f"https-{name}", f"HTTPS, {title}", n, [
+        Contestant("kgmp", load(https.httpd, in_kernel=True)),
+        Contestant("nginx", load(https.nginx_with_openssl, in_kernel=False), target),
+        Contestant("nginx, kTLS", load(https.nginx_with_kernel_tls, in_kernel=True), target),
+    ], grows=file != https.LARGE_FILE)
+
+
 def file_calls(name: str, title: str, n: int, function: str, target: float) -> Case:
     own, peer = timed(task("calls", function)), timed(native(function))
     return Case(name, title, n, [Contestant("kgmp", own), Contestant("native", peer, target)], crosses=True)
@@ -199,6 +209,8 @@ INPUT_AND_OUTPUT = [
     served("kv", "kv, SET and GET", 2_000, example("kv"), ("Redis", redis, 1.1)),
     replace(served("pipelined", "kv, 16 commands at once", 1_000, example("kv"), ("Redis", redis, 1.1)), crosses=False),
     served("httpd", "httpd, a 1 KiB file", 2_000, example("httpd", "www"), ("nginx", nginx, 1), "http"),
+    secure("large", "a 4 MiB file", 10, https.LARGE_FILE, 1),
+    secure("small", "a 1 KiB file", 1_000, "page.html", None),
     Case("proxy", "Bulk proxy, 64 KiB", 500, [
         Contestant("kgmp", proxied(example_proxy)),
         Contestant("copying", proxied(partial(native_proxy, "copy"))),

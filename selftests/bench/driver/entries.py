@@ -93,9 +93,11 @@ def redis(bench: Bench, port: int) -> Command:
     return [bench.path("peers/redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
 
 
-def nginx(bench: Bench, port: int) -> Command:
-    config = bench.scratch / "nginx.conf"
-    config.write_text((Path(__file__).parent.parent / config.name).read_text().replace("PORT", str(port)))
+def nginx(bench: Bench, port: int, tls_settings: str = "") -> Command:
+    template = (Path(__file__).parent.parent / "nginx.conf").read_text()
+    config = bench.scratch / f"nginx-{port}.conf"
+    text = template.replace("PORT", str(port)).replace("SSL", "ssl" if tls_settings else "")
+    config.write_text(text.replace("TLS_SETTINGS", tls_settings))
     return [bench.path("peers/nginx"), "-e", "stderr", "-p", bench.scratch, "-c", config]
 
 

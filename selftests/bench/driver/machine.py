@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What the driver asks of the kernel that it runs on: a disk, and counts for the whole machine."""
+"""What the driver asks of the kernel that it runs on: a disk, TLS, and counts for the whole machine."""
 
 import subprocess
 from collections.abc import Iterator
@@ -39,6 +39,17 @@ def on_ext4(bench: Bench) -> Iterator[Bench]:
     finally:
         subprocess.run(["umount", disk], check=True)
         image.unlink()
+
+
+def load_kernel_tls(bench: Bench) -> None:
+    """A guest loads no module on demand. A CPU without AES instructions refuses the last one."""
+    subprocess.run(["modprobe", "-d", bench.kernel, "-a", "tls", "gcm", "ghash"], check=True)
+    subprocess.run(["modprobe", "-d", bench.kernel, "aesni_intel"])
+
+
+def count_kernel_tls_senders() -> int:
+    """Since the module was loaded."""
+    return sum(numbers_after(Path("/proc/net/tls_stat"), "TlsTxSw", "TlsTxDevice"))
 
 
 @contextmanager
