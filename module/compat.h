@@ -47,4 +47,16 @@
 #define system_dfl_wq system_unbound_wq
 #endif
 
+/* For a unix socket that has its struct socket, under RCU. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+
+#define kgmp_asks_for_sender(sock, sk) \
+	(READ_ONCE((sock)->flags) & (BIT(SOCK_PASSCRED) | BIT(SOCK_PASSPIDFD)))
+
+#else
+
+#define kgmp_asks_for_sender(sock, sk) ((sk)->sk_scm_credentials || (sk)->sk_scm_pidfd)
+
+#endif
+
 #endif

@@ -11,6 +11,7 @@
 #include "io/file.h"
 #include "io/netpoll.h"
 #include "io/tls.h"
+#include "io/unread.h"
 #include "sched/group.h"
 
 #define DEV_NULL MKDEV(MEM_MAJOR, 3)
@@ -123,6 +124,16 @@ static enum kgmp_file_kind file_kind(struct file *file)
 	return KGMP_FILE_REMOTE;
 }
 
+static int attach_unread(struct kgmp_file *new, struct file *file, const struct kgmp_file *origin)
+{
+	const struct socket *sock = sock_from_file(file);
+
+	if (sock ? sock->type == SOCK_STREAM : new->kind != KGMP_FILE_REMOTE)
+		return 0;
+	new->unread = kgmp_unread_get(origin && origin->file == file ? origin->unread : NULL);
+	return new->unread ? 0 : -ENOMEM;
+}
+
 /*
  * Takes a reference of its own to @file. An M passes the @origin that @file came
  * from, by accept or dup. A thread of the owner passes NULL, and lends its rights.
@@ -136,12 +147,16 @@ struct kgmp_file *kgmp_file_create(struct file *file, const struct kgmp_file *or
 	new = kmem_cache_zalloc(file_cache, KGMP_GFP);
 	if (!new)
 		return ERR_PTR(-ENOMEM);
+	new->kind = file_kind(file);
+	if (attach_unread(new, file, origin)) {
+		kmem_cache_free(file_cache, new);
+		return ERR_PTR(-ENOMEM);
+	}
 
 	new->file = get_file(file);
 	new->cred = get_cred(origin ? origin->cred : current_cred());
 	new->size_limit = origin ? origin->size_limit : rlimit(RLIMIT_FSIZE);
 	new->disk = file_inode(file)->i_sb;
-	new->kind = file_kind(file);
 	new->pollable = is_pollable(file);
 	new->drained_at = ULONG_MAX;
 	refcount_set(&new->refs, 1);
@@ -187,6 +202,7 @@ static void file_destroy(struct kgmp_file *file)
 	else
 		__fput_sync(file->file);
 	put_cred(file->cred);
+	kgmp_unread_put(file->unread);
 	kfree_rcu(file, rcu);
 }
 

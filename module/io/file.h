@@ -52,6 +52,7 @@ struct kgmp_file {
 	struct list_head watches[KGMP_WATCH_LISTS]; /* under @lock */
 	struct kgmp_hook hooks[KGMP_FILE_HOOKS];
 	unsigned long size_limit;
+	struct kgmp_unread *unread; /* NULL if its bytes can be seen without being taken */
 	const void *disk; /* stands for its file system, and is only compared */
 	union {
 		struct work_struct fire_overdue;

@@ -11,6 +11,7 @@
 #include "io/forward.h"
 #include "io/headroom.h"
 #include "io/socket.h"
+#include "io/unread.h"
 
 enum kgmp_source kgmp_source_of(const struct kgmp_file *file)
 {
@@ -53,12 +54,15 @@ static ssize_t peek_at_socket(struct kgmp_file *from)
 	char byte;
 	struct kvec vec = { &byte, 1 };
 	struct msghdr msg = {};
+	bool was_shut_down = !is_stream(from) && kgmp_socket_has_ended(from);
 	int count = kernel_recvmsg(sock, &msg, &vec, 1, 1, MSG_PEEK | MSG_DONTWAIT);
 
 	/* An empty message reads as the end too, but the task must take it from the queue. */
 	if (!count && !is_stream(from))
-		return !(READ_ONCE(sock->sk->sk_shutdown) & RCV_SHUTDOWN) ||
+		return !kgmp_socket_has_ended(from) ||
 		       !skb_queue_empty_lockless(&sock->sk->sk_receive_queue);
+	if (count == -EAGAIN && was_shut_down)
+		return 0;
 	return count == -EAGAIN ? KGMP_FORWARD_EMPTY : count;
 }
 
@@ -80,6 +84,8 @@ static ssize_t look_at_source(struct kgmp_file *from)
 
 	if (kgmp_tls_of(from))
 		return peek_through_tls(from);
+	if (kgmp_has_unread(from))
+		return 1;
 	if (from->kind == KGMP_FILE_SOCKET)
 		return peek_at_socket(from);
 	if (!from->pollable)
@@ -94,15 +100,15 @@ static ssize_t look_at_source(struct kgmp_file *from)
 static bool may_be_at_end(const struct kgmp_file *from)
 {
 	if (!kgmp_file_is_regular(from))
-		return !from->pollable;
+		return !from->pollable && !kgmp_has_unread(from);
 	return READ_ONCE(from->file->f_pos) >= i_size_read(file_inode(from->file));
 }
 
 /* A unix socket's buffers are charged to the cgroup in a way that cannot fail. */
 static bool takes_pages(const struct kgmp_file *to)
 {
-	return is_stream(to) &&
-	       (kgmp_socket_of(to)->sk->sk_family != AF_UNIX || kgmp_has_headroom(0));
+	return is_stream(to) && (!kgmp_socket_is_unix(to) ||
+				 (kgmp_has_headroom(0) && !kgmp_socket_reveals_sender(to)));
 }
 
 ssize_t kgmp_forward_round(const struct kgmp_round *round)

@@ -11,6 +11,7 @@
  */
 #include "io/netpoll.h"
 #include "io/socket.h"
+#include "io/unread.h"
 #include "sched/step.h"
 
 #define EVERY_EVENT ((__force __poll_t)~0U)
@@ -179,6 +180,8 @@ __poll_t kgmp_watch_poll(struct kgmp_watch *watch, struct kgmp_fdtable *fds, str
 		kgmp_call_begin(self);
 	if (file->pollable)
 		ready = vfs_poll(file->file, &table);
+	if (unlikely(kgmp_has_unread(file)))
+		ready |= EPOLLIN | EPOLLRDNORM;
 	kgmp_file_put(file);
 	if (may_block)
 		kgmp_call_end(self);

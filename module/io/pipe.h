@@ -3,6 +3,8 @@
 #ifndef _KGMP_IO_PIPE_H
 #define _KGMP_IO_PIPE_H
 
+#include <linux/uio.h>
+
 #include "io/file.h"
 
 /*

@@ -97,7 +97,8 @@ ssize_t kgmp_sendfile(struct kgmp_file *to, struct kgmp_file *from, size_t size,
 	if (!(from->file->f_mode & FMODE_READ))
 		return -EBADF;
 	if (to->kind != KGMP_FILE_SOCKET || kgmp_socket_of(to)->type != SOCK_STREAM ||
-	    !kgmp_file_is_regular(from) || !from->file->f_op->splice_read)
+	    !kgmp_file_is_regular(from) || !from->file->f_op->splice_read ||
+	    kgmp_socket_reveals_sender(to))
 		return -EXDEV;
 
 	sent = kgmp_position_lock(from, offset, may_block);

@@ -1,11 +1,81 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Accepting connections. */
+/* Accepting connections, and where a call that never waits differs from one that would. */
 #include <linux/file.h>
-#include <net/sock.h>
-#include <net/tcp_states.h>
+#include <net/af_unix.h>
+#include <net/tcp.h>
 
+#include "compat.h"
 #include "io/headroom.h"
 #include "io/socket.h"
+#include "io/unread.h"
+
+/* Ask before a look at the queue, or a last message could come between the two. */
+bool kgmp_socket_has_ended(const struct kgmp_file *file)
+{
+	/* Pairs with the lock under which a unix socket's peer queues a message, and later ends. */
+	return smp_load_acquire(&kgmp_socket_of(file)->sk->sk_shutdown) & RCV_SHUTDOWN;
+}
+
+/* For any socket that is no stream. */
+int kgmp_socket_receive_message(struct kgmp_file *file, struct msghdr *msg, unsigned int flags)
+{
+	struct socket *sock = kgmp_socket_of(file);
+	bool was_shut_down = kgmp_socket_has_ended(file);
+	int received = -EAGAIN;
+
+	if (unlikely(kgmp_has_unread(file)) && !(flags & MSG_ERRQUEUE))
+		received = kgmp_unread_take(file, msg, flags);
+	if (received == -EAGAIN)
+		received = sock_recvmsg(sock, msg, flags | MSG_DONTWAIT);
+	/* A datagram socket tells only those that wait that it was shut down. */
+	if (received == -EAGAIN && was_shut_down && kgmp_receive_waits(file, flags))
+		return 0;
+	return received;
+}
+
+/*
+ * 0 if SO_RCVLOWAT lets a stream's receive of @size bytes go ahead. Only TCP's poll honours the
+ * mark, and a receive that times out must give what it has: those are left to the host.
+ */
+int kgmp_socket_check_low_water(struct kgmp_file *file, size_t size, unsigned int flags)
+{
+	struct sock *sk = kgmp_socket_of(file)->sk;
+
+	if (!kgmp_receive_waits(file, flags))
+		return 0;
+	if (!sk_is_tcp(sk) || sock_rcvtimeo(sk, false) != MAX_SCHEDULE_TIMEOUT)
+		return -EREMOTE;
+	if (READ_ONCE(sk->sk_state) == TCP_LISTEN ||
+	    READ_ONCE(tcp_sk(sk)->rcv_nxt) - READ_ONCE(tcp_sk(sk)->copied_seq) >= size)
+		return 0;
+	return vfs_poll(file->file, NULL) & (EPOLLIN | EPOLLERR | EPOLLHUP) ? 0 : -EAGAIN;
+}
+
+/* One that has not been accepted yet may still ask. */
+static bool asks_for_sender(const struct sock *sk)
+{
+	const struct socket *sock;
+
+	guard(rcu)();
+	sock = READ_ONCE(sk->sk_socket);
+	return sock ? kgmp_asks_for_sender(sock, sk) : !sock_flag(sk, SOCK_DEAD);
+}
+
+/* Whether a send would name this kthread as the sender, where the peer must see the owner. */
+bool kgmp_socket_reveals_sender(const struct kgmp_file *file)
+{
+	struct sock *sk = kgmp_socket_of(file)->sk, *peer;
+	bool asks;
+
+	if (!kgmp_socket_is_unix(file) || !(current->flags & PF_KTHREAD))
+		return false;
+	peer = unix_peer_get(sk);
+	if (!peer)
+		return false;
+	asks = asks_for_sender(peer);
+	sock_put(peer);
+	return asks;
+}
 
 static struct file *accept_file(struct socket *listener, int flags, struct sockaddr_storage *peer,
 				int *peer_size)

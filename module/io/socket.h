@@ -2,8 +2,8 @@
 /*
  * Calls on a KGMP_FILE_SOCKET. None waits: each gives -EAGAIN instead.
  *
- * Messages never have a control part: descriptors passed over a unix socket would land in the
- * table that all kthreads share, so they are dropped, as read(2) drops them.
+ * A message on a unix socket never has a control part here: passed descriptors would land in the
+ * table that all kthreads share. Without one they are dropped, as read(2) drops them.
  */
 #ifndef _KGMP_IO_SOCKET_H
 #define _KGMP_IO_SOCKET_H
@@ -13,8 +13,10 @@
 #include "io/fdtable.h"
 #include "io/tls.h"
 
-/* Of the others, some are the kernel's own, and some connect or pin pages for the caller. */
-#define KGMP_RECEIVE_FLAGS (MSG_DONTWAIT | MSG_NOSIGNAL | MSG_OOB | MSG_PEEK | MSG_TRUNC)
+/* The others are left to the host: some connect, wait or pin pages for their caller. */
+#define KGMP_RECEIVE_FLAGS                                                                    \
+	(MSG_CMSG_CLOEXEC | MSG_DONTWAIT | MSG_ERRQUEUE | MSG_NOSIGNAL | MSG_OOB | MSG_PEEK | \
+	 MSG_TRUNC)
 #define KGMP_SEND_FLAGS \
 	(MSG_CONFIRM | MSG_DONTROUTE | MSG_DONTWAIT | MSG_EOR | MSG_MORE | MSG_NOSIGNAL | MSG_OOB)
 
@@ -22,6 +24,23 @@ static inline struct socket *kgmp_socket_of(const struct kgmp_file *file)
 {
 	return file->file->private_data;
 }
+
+static inline bool kgmp_socket_is_unix(const struct kgmp_file *file)
+{
+	return kgmp_socket_of(file)->sk->sk_family == AF_UNIX;
+}
+
+/* Urgent data and queued errors are there or not: nobody waits for them. */
+static inline bool kgmp_receive_waits(const struct kgmp_file *file, unsigned int flags)
+{
+	return !(flags & (MSG_DONTWAIT | MSG_ERRQUEUE | MSG_OOB)) &&
+	       !(READ_ONCE(file->file->f_flags) & O_NONBLOCK);
+}
+
+bool kgmp_socket_has_ended(const struct kgmp_file *file);
+int kgmp_socket_receive_message(struct kgmp_file *file, struct msghdr *msg, unsigned int flags);
+int kgmp_socket_check_low_water(struct kgmp_file *file, size_t size, unsigned int flags);
+bool kgmp_socket_reveals_sender(const struct kgmp_file *file);
 
 static inline int kgmp_socket_check(const struct kgmp_file *file)
 {
@@ -47,10 +66,16 @@ static __always_inline int kgmp_socket_receive(struct kgmp_file *file, struct ms
 	int received;
 
 	if (unlikely(kgmp_tls_of(file)))
-		return kgmp_tls_receive(file, msg, flags);
+		return kgmp_tls_receive(file, msg, flags & ~MSG_WAITALL);
 	if (flags & ~KGMP_RECEIVE_FLAGS)
-		return -EOPNOTSUPP;
-	msg->msg_get_inq = true;
+		return -EREMOTE;
+	if (sock->type != SOCK_STREAM)
+		return kgmp_socket_receive_message(file, msg, flags);
+	if (unlikely(READ_ONCE(sock->sk->sk_rcvlowat) > 1)) {
+		received = kgmp_socket_check_low_water(file, msg_data_left(msg), flags);
+		return received ?: sock_recvmsg(sock, msg, flags | MSG_DONTWAIT);
+	}
+	msg->msg_get_inq = !kgmp_socket_is_unix(file);
 	msg->msg_inq = -1;
 	received = sock_recvmsg(sock, msg, flags | MSG_DONTWAIT);
 	if (received > 0 && !flags && !msg->msg_inq && sk_is_tcp(sock->sk) &&
@@ -65,9 +90,9 @@ static __always_inline int kgmp_socket_send(struct kgmp_file *file, struct msghd
 	struct socket *sock = kgmp_socket_of(file);
 
 	if (flags & ~KGMP_SEND_FLAGS)
-		return -EOPNOTSUPP;
+		return -EREMOTE;
 	/* The address is a path, which only the owner can look up. */
-	if (msg->msg_namelen && sock->sk->sk_family == AF_UNIX)
+	if (msg->msg_namelen && kgmp_socket_is_unix(file))
 		return -EREMOTE;
 
 	/* The kernel's TLS would take one more record, and then fail the receives too. */

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The forward trap: rounds of io/forward.c, with no step between them. It parks for whichever
+ * The forward and splice traps: rounds of io/forward.c, with no step between them. It parks for whichever
  * end is not ready, and watches the other for its close. The trap's value counts the bytes.
  */
 #include <linux/slab.h>
 #include <linux/uio.h>
 
-#include "compat.h"
 #include "io/forward.h"
 #include "io/netpoll.h"
 #include "io/socket.h"
+#include "io/unread.h"
 #include "trap/forward.h"
+#include "trap/io_buffers.h"
 #include "trap/io_call.h"
 
 struct ends {
@@ -22,6 +23,8 @@ struct forward_call {
 	struct ends *ends;
 	ktime_t until; /* by the awaited socket's own timeout */
 	__poll_t awaited; /* EPOLLIN, EPOLLOUT, or 0 if bytes have moved since the last wait */
+	__poll_t never_awaited;
+	bool stops_early; /* once any bytes have moved */
 };
 
 static s64 forward_run(struct kgmp_task *task);
@@ -40,7 +43,8 @@ static s64 forward_finish(struct kgmp_task *task, s64 result)
 /* False if @file does not wait. */
 static bool plan_wait(struct forward_call *call, const struct kgmp_file *file, __poll_t events)
 {
-	if (!file->pollable || READ_ONCE(file->file->f_flags) & O_NONBLOCK)
+	if (events & call->never_awaited || !file->pollable ||
+	    READ_ONCE(file->file->f_flags) & O_NONBLOCK)
 		return false;
 	if (call->awaited != events)
 		call->until = file->kind == KGMP_FILE_SOCKET ? kgmp_socket_timeout(file, events) :
@@ -49,24 +53,11 @@ static bool plan_wait(struct forward_call *call, const struct kgmp_file *file, _
 	return true;
 }
 
-static ssize_t round_as_owner(struct kgmp_task *task, const struct kgmp_round *round)
-{
-	const struct cred *own;
-	ssize_t result;
-
-	if (kgmp_step_is_on_owner(&task->g))
-		return kgmp_forward_round(round);
-	own = kgmp_override_creds(round->to->cred);
-	result = kgmp_forward_round(round);
-	kgmp_revert_creds(own);
-	return result;
-}
-
 /* Like the next, it returns whether the trap is over, and then with which *@result. */
 static bool round_on_files(struct kgmp_task *task, const struct kgmp_round *round, s64 *result)
 {
 	struct forward_call *call = call_of(task);
-	ssize_t count = round->size ? round_as_owner(task, round) : 0;
+	ssize_t count = round->size ? kgmp_as_owner(task, round->to, kgmp_forward_round(round)) : 0;
 
 	*result = -EAGAIN;
 	if (count == KGMP_FORWARD_EMPTY)
@@ -80,7 +71,7 @@ static bool round_on_files(struct kgmp_task *task, const struct kgmp_round *roun
 	if (count > 0)
 		task->step.value += count;
 	*result = count == KGMP_FORWARD_COPY ? kgmp_source_of(round->from) : min(count, 0);
-	return count <= 0 || count == round->size;
+	return count <= 0 || count == round->size || call->stops_early;
 }
 
 /* Both files are looked up each time, so a close ends the call and never waits for it. */
@@ -148,12 +139,12 @@ static s64 forward_run(struct kgmp_task *task)
 	return kgmp_task_park(task, forward_run);
 }
 
-s64 kgmp_trap_forward(struct kgmp_task *task)
+static s64 forward_begin(struct kgmp_task *task, bool stops_early, __poll_t never_awaited)
 {
 	struct forward_call *call = call_of(task);
 
 	task->step.value = 0;
-	call->awaited = 0;
+	*call = (struct forward_call){ .stops_early = stops_early, .never_awaited = never_awaited };
 	call->ends = kgmp_may_sleep(task, kmalloc(sizeof(*call->ends), KGMP_GFP));
 	if (!call->ends)
 		return -ENOMEM;
@@ -162,20 +153,52 @@ s64 kgmp_trap_forward(struct kgmp_task *task)
 	return forward_run(task);
 }
 
+s64 kgmp_trap_forward(struct kgmp_task *task)
+{
+	return forward_begin(task, false, 0);
+}
+
+s64 kgmp_trap_splice(struct kgmp_task *task)
+{
+	u64 flags = task->step.args[3];
+
+	task->step.value = 0;
+	if (flags & ~(KGMP_SPLICE_SOURCE_NOWAIT | KGMP_SPLICE_SINK_NOWAIT))
+		return -EINVAL;
+	return forward_begin(task, true,
+			     (flags & KGMP_SPLICE_SOURCE_NOWAIT ? EPOLLIN : 0) |
+				     (flags & KGMP_SPLICE_SINK_NOWAIT ? EPOLLOUT : 0));
+}
+
+static s64 attempt_unread(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
+{
+	u64 size = task->step.args[2];
+	struct kgmp_piece *piece;
+	int error;
+
+	if (!(file->file->f_mode & FMODE_READ))
+		return -EBADF;
+	if (!file->unread || !size)
+		return -EINVAL;
+	if (size > KGMP_UNREAD_MAX)
+		return -ENOBUFS;
+	piece = kvmalloc(struct_size(piece, bytes, size), KGMP_GFP);
+	if (!piece)
+		return -ENOMEM;
+	*piece = (struct kgmp_piece){ .size = size };
+	error = kgmp_arena_read(&kgmp_task_runtime(task)->arena, piece->bytes, task->step.args[1], size) ?:
+			kgmp_unread_push(file, piece);
+	if (error)
+		kvfree(piece);
+	return error;
+}
+
 static s64 attempt_pipe_peek(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
 {
-	struct bio_vec *vecs = kgmp_task_bvecs(task);
-	unsigned int count = 0;
-	struct iov_iter iter;
-	ssize_t size = 0;
+	struct kgmp_buffers buffers = {};
 
-	if (task->step.args[2])
-		size = kgmp_arena_map(&kgmp_task_runtime(task)->arena, task->step.args[1],
-				      task->step.args[2], vecs, &count, KGMP_TASK_BVECS);
-	if (size < 0)
-		return size;
-	iov_iter_bvec(&iter, ITER_DEST, vecs, count, size);
-	return kgmp_pipe_peek(file, &iter);
+	return kgmp_map_buffer(task, ITER_DEST, &buffers) ?:
+		       kgmp_pipe_peek(file, &buffers.msg.msg_iter);
 }
 
 static s64 attempt_pipe_skip(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
@@ -183,5 +206,6 @@ static s64 attempt_pipe_skip(struct kgmp_task *task, struct kgmp_file *file, boo
 	return kgmp_pipe_skip(file, task->step.args[1]);
 }
 
+KGMP_IO_TRAP(unread, .shielded = true)
 KGMP_IO_TRAP(pipe_peek)
 KGMP_IO_TRAP(pipe_skip)

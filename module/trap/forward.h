@@ -6,6 +6,8 @@
 #include "runtime/task.h"
 
 s64 kgmp_trap_forward(struct kgmp_task *task);
+s64 kgmp_trap_splice(struct kgmp_task *task);
+s64 kgmp_trap_unread(struct kgmp_task *task);
 s64 kgmp_trap_pipe_peek(struct kgmp_task *task);
 s64 kgmp_trap_pipe_skip(struct kgmp_task *task);
 

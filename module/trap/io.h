@@ -20,6 +20,7 @@ s64 kgmp_trap_read(struct kgmp_task *task);
 s64 kgmp_trap_write(struct kgmp_task *task);
 s64 kgmp_trap_readv(struct kgmp_task *task);
 s64 kgmp_trap_writev(struct kgmp_task *task);
+s64 kgmp_trap_writev_whole(struct kgmp_task *task);
 s64 kgmp_trap_pread(struct kgmp_task *task);
 s64 kgmp_trap_pwrite(struct kgmp_task *task);
 s64 kgmp_trap_recvfrom(struct kgmp_task *task);
@@ -27,6 +28,10 @@ s64 kgmp_trap_sendto(struct kgmp_task *task);
 s64 kgmp_trap_sendfile(struct kgmp_task *task);
 int kgmp_io_put_address(struct kgmp_task *task, u64 address, u32 room,
 			const struct sockaddr_storage *from, int size);
+
+/* io_message.c */
+s64 kgmp_trap_recvmmsg(struct kgmp_task *task);
+s64 kgmp_trap_sendmmsg(struct kgmp_task *task);
 
 /* io_control.c */
 s64 kgmp_trap_accept(struct kgmp_task *task);

@@ -15,9 +15,8 @@ static __always_inline bool call_waits(struct kgmp_task *task, const struct kgmp
 		return false;
 	if (op->has_flags && task->step.args[3] & MSG_DONTWAIT)
 		return false;
-	/* Out-of-band data is there or not; nobody waits for it. */
-	if (op->has_flags && task->step.args[3] & MSG_OOB && op->events & EPOLLIN)
-		return false;
+	if (op->has_flags && op->events & EPOLLIN)
+		return kgmp_receive_waits(file, task->step.args[3]);
 	return !(READ_ONCE(file->file->f_flags) & O_NONBLOCK);
 }
 

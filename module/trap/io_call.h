@@ -46,18 +46,23 @@ static inline struct kgmp_io_call *kgmp_io_call_of(struct kgmp_task *task)
 s64 kgmp_io_failed(struct kgmp_task *task, struct kgmp_file *file, s64 error, ktime_t until);
 s64 kgmp_io_later(struct kgmp_task *task);
 
+/* The value of @call, made with the credentials that the owner lent to @file. */
+#define kgmp_as_owner(task, file, call)                            \
+	({                                                         \
+		const struct cred *__own = NULL;                   \
+		typeof(call) __value;                              \
+		if (!kgmp_step_is_on_owner(&(task)->g))            \
+			__own = kgmp_override_creds((file)->cred); \
+		__value = (call);                                  \
+		if (__own)                                         \
+			kgmp_revert_creds(__own);                  \
+		__value;                                           \
+	})
+
 static __always_inline s64 kgmp_io_attempt(struct kgmp_task *task, const struct kgmp_io_op *op,
 					   struct kgmp_file *file, bool may_block)
 {
-	const struct cred *own = NULL;
-	s64 result;
-
-	if (!kgmp_step_is_on_owner(&task->g))
-		own = kgmp_override_creds(file->cred);
-	result = op->attempt(task, file, may_block);
-	if (own)
-		kgmp_revert_creds(own);
-	return result;
+	return kgmp_as_owner(task, file, op->attempt(task, file, may_block));
 }
 
 /* Says why there should be no attempt. */

@@ -1,52 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The traps that move data between a descriptor and the arena. */
-#include <linux/uio.h>
-#include <net/sock.h>
-
-#include "io/headroom.h"
 #include "io/pipe.h"
 #include "io/regular.h"
-#include "io/socket.h"
+#include "io/unread.h"
+#include "trap/io_buffers.h"
 #include "trap/io_call.h"
-
-/* A task's buffers, or as much of them as the M's vectors can hold. */
-struct buffers {
-	struct msghdr msg;
-	bool cut;
-};
-
-struct task_iovec {
-	u64 address;
-	u64 size;
-};
-
-/* Behind the vectors. Like a system call's, it is not cleared: a socket fills all that it reports. */
-static struct sockaddr_storage *address_room(struct kgmp_task *task)
-{
-	static_assert(KGMP_TASK_BVECS * sizeof(struct bio_vec) + sizeof(struct sockaddr_storage) <=
-		      KGMP_M_SCRATCH_SIZE);
-	return (void *)(kgmp_task_bvecs(task) + KGMP_TASK_BVECS);
-}
-
-static noinline int map_any(struct kgmp_task *task, unsigned int direction, struct buffers *buffers)
-{
-	struct bio_vec *vecs = kgmp_task_bvecs(task);
-	u64 size = task->step.args[2];
-	unsigned int count = 0;
-	ssize_t mapped;
-
-	mapped = kgmp_arena_map(&kgmp_task_runtime(task)->arena, task->step.args[1], size, vecs,
-				&count, KGMP_TASK_BVECS);
-	if (unlikely(mapped < 0))
-		return mapped;
-	iov_iter_bvec(&buffers->msg.msg_iter, direction, vecs, count, mapped);
-	buffers->cut = mapped < size;
-	return 0;
-}
 
 /* From (buffer, size) in args[1] and args[2]. One that is no larger than a page needs no loop. */
 static __always_inline int map_buffer(struct kgmp_task *task, unsigned int direction,
-				      struct buffers *buffers)
+				      struct kgmp_buffers *buffers)
 {
 	const struct kgmp_arena *arena = &kgmp_task_runtime(task)->arena;
 	u64 address = task->step.args[1], size = task->step.args[2];
@@ -54,7 +16,7 @@ static __always_inline int map_buffer(struct kgmp_task *task, unsigned int direc
 	struct bio_vec *vecs = kgmp_task_bvecs(task);
 
 	if (unlikely(!size || size > PAGE_SIZE || !kgmp_arena_holds(arena, address, size)))
-		return map_any(task, direction, buffers);
+		return kgmp_map_buffer(task, direction, buffers);
 	bvec_set_page(&vecs[0], kgmp_arena_page(arena, address), first, offset_in_page(address));
 	if (first < size)
 		bvec_set_page(&vecs[1], kgmp_arena_page(arena, address + first), size - first, 0);
@@ -63,55 +25,14 @@ static __always_inline int map_buffer(struct kgmp_task *task, unsigned int direc
 }
 
 /* From (iovecs, count, skip) in args[1] to args[3]. */
-static int map_iovecs(struct kgmp_task *task, unsigned int direction, struct buffers *buffers)
+static int map_iovecs(struct kgmp_task *task, unsigned int direction, struct kgmp_buffers *buffers)
 {
-	const struct kgmp_arena *arena = &kgmp_task_runtime(task)->arena;
-	struct bio_vec *vecs = kgmp_task_bvecs(task);
-	u64 skip = task->step.args[3], total = 0;
-	unsigned int count = 0;
+	const u64 *args = task->step.args;
 
-	if (task->step.args[2] > UIO_MAXIOV)
-		return -EINVAL;
-	for (unsigned int i = 0; i < task->step.args[2] && !buffers->cut; i++) {
-		struct task_iovec iov;
-		ssize_t mapped;
-
-		if (kgmp_arena_read(arena, &iov, task->step.args[1] + i * sizeof(iov), sizeof(iov)))
-			return -EFAULT;
-		if (iov.size <= skip) {
-			skip -= iov.size;
-			continue;
-		}
-		mapped = kgmp_arena_map(arena, iov.address + skip, iov.size - skip, vecs, &count,
-					KGMP_TASK_BVECS);
-		if (mapped < 0)
-			return mapped;
-		buffers->cut = mapped < iov.size - skip;
-		total += mapped;
-		skip = 0;
-	}
-	iov_iter_bvec(&buffers->msg.msg_iter, direction, vecs, count, total);
-	return 0;
+	return kgmp_map_iovecs(task, args[1], args[2], args[3], direction, buffers);
 }
 
-/* Near the cgroup's limit, a write that takes memory is left to one of the owner's threads. */
-static bool is_for_host(const struct iov_iter *iter)
-{
-	return iov_iter_rw(iter) == WRITE && !kgmp_has_headroom(iov_iter_count(iter));
-}
-
-static __always_inline s64 send_buffers(struct kgmp_file *file, struct buffers *buffers,
-					unsigned int flags)
-{
-	if (unlikely(buffers->cut) && kgmp_socket_of(file)->type != SOCK_STREAM)
-		return -EMSGSIZE;
-	/* TCP and UDP have accounts of their own, which refuse and never kill. */
-	if (kgmp_socket_of(file)->sk->sk_family == AF_UNIX && is_for_host(&buffers->msg.msg_iter))
-		return -EREMOTE;
-	return kgmp_socket_send(file, &buffers->msg, flags);
-}
-
-static __always_inline s64 receive_buffers(struct kgmp_file *file, struct buffers *buffers)
+static __always_inline s64 receive_buffers(struct kgmp_file *file, struct kgmp_buffers *buffers)
 {
 	return iov_iter_count(&buffers->msg.msg_iter) ?
 		       kgmp_socket_receive(file, &buffers->msg, 0) :
@@ -119,13 +40,14 @@ static __always_inline s64 receive_buffers(struct kgmp_file *file, struct buffer
 }
 
 static __always_inline s64 transfer_regular(struct kgmp_task *task, struct kgmp_file *file,
-					    struct buffers *buffers, loff_t offset, bool may_block)
+					    struct kgmp_buffers *buffers, loff_t offset,
+					    bool may_block)
 {
 	s64 count;
 
-	if (is_for_host(&buffers->msg.msg_iter))
+	if (kgmp_lacks_headroom(&buffers->msg.msg_iter))
 		return -EREMOTE;
-	/* Not for the host: the library would drop what earlier traps of this read have brought. */
+	/* Not for the host: images of release 0.1 would drop what earlier traps have read. */
 	if (may_block && !kgmp_has_headroom(0))
 		return -ENOMEM;
 	count = kgmp_regular_transfer(file, &buffers->msg.msg_iter, offset, may_block);
@@ -133,7 +55,15 @@ static __always_inline s64 transfer_regular(struct kgmp_task *task, struct kgmp_
 	return count;
 }
 
-static s64 transfer(struct kgmp_task *task, struct kgmp_file *file, struct buffers *buffers,
+/* Only bytes that were put back can be read here. */
+static s64 read_remote(struct kgmp_file *file, struct kgmp_buffers *buffers, unsigned int flags)
+{
+	s64 count = kgmp_has_unread(file) ? kgmp_unread_take(file, &buffers->msg, flags) : -EAGAIN;
+
+	return count == -EAGAIN ? -EREMOTE : count;
+}
+
+static s64 transfer(struct kgmp_task *task, struct kgmp_file *file, struct kgmp_buffers *buffers,
 		    bool may_block)
 {
 	struct iov_iter *iter = &buffers->msg.msg_iter;
@@ -141,24 +71,26 @@ static s64 transfer(struct kgmp_task *task, struct kgmp_file *file, struct buffe
 	switch (file->kind) {
 	case KGMP_FILE_SOCKET:
 		if (iov_iter_rw(iter) == WRITE)
-			return send_buffers(file, buffers, 0);
+			return kgmp_send_buffers(file, buffers, 0);
+		if (kgmp_would_truncate(file, buffers))
+			return -EREMOTE;
 		return iov_iter_count(iter) && kgmp_socket_is_drained(file) ?
 			       -EAGAIN :
 			       receive_buffers(file, buffers);
 	case KGMP_FILE_PIPE:
-		return is_for_host(iter) ? -EREMOTE : kgmp_pipe_transfer(file, iter);
+		return kgmp_lacks_headroom(iter) ? -EREMOTE : kgmp_pipe_transfer(file, iter);
 	case KGMP_FILE_CACHED:
 	case KGMP_FILE_MEMORY:
 		return transfer_regular(task, file, buffers, KGMP_AT_POSITION, may_block);
 	default:
-		return -EREMOTE;
+		return iov_iter_rw(iter) == READ ? read_remote(file, buffers, 0) : -EREMOTE;
 	}
 }
 
 static __always_inline s64 transfer_at(struct kgmp_task *task, struct kgmp_file *file,
 				       unsigned int direction, bool may_block)
 {
-	struct buffers buffers = {};
+	struct kgmp_buffers buffers = {};
 	loff_t offset = task->step.args[3];
 
 	if (offset < 0)
@@ -172,23 +104,23 @@ static __always_inline s64 transfer_at(struct kgmp_task *task, struct kgmp_file 
 static s64 transfer_buffer(struct kgmp_task *task, struct kgmp_file *file, unsigned int direction,
 			   bool may_block)
 {
-	struct buffers buffers = {};
+	struct kgmp_buffers buffers = {};
 
 	return map_buffer(task, direction, &buffers) ?: transfer(task, file, &buffers, may_block);
 }
 
 static __always_inline s64 read_socket(struct kgmp_task *task, struct kgmp_file *file)
 {
-	struct buffers buffers = {};
+	struct kgmp_buffers buffers = {};
 
 	return map_buffer(task, ITER_DEST, &buffers) ?: receive_buffers(file, &buffers);
 }
 
 static __always_inline s64 write_socket(struct kgmp_task *task, struct kgmp_file *file)
 {
-	struct buffers buffers = {};
+	struct kgmp_buffers buffers = {};
 
-	return map_buffer(task, ITER_SOURCE, &buffers) ?: send_buffers(file, &buffers, 0);
+	return map_buffer(task, ITER_SOURCE, &buffers) ?: kgmp_send_buffers(file, &buffers, 0);
 }
 
 static __always_inline s64 attempt_read(struct kgmp_task *task, struct kgmp_file *file,
@@ -209,19 +141,36 @@ static __always_inline s64 attempt_write(struct kgmp_task *task, struct kgmp_fil
 
 static s64 attempt_readv(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
 {
-	struct buffers buffers = {};
+	struct kgmp_buffers buffers = {};
 
 	return map_iovecs(task, ITER_DEST, &buffers) ?: transfer(task, file, &buffers, may_block);
 }
 
+static s64 attempt_writev_whole(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
+{
+	struct kgmp_buffers buffers = {};
+	int error = map_iovecs(task, ITER_SOURCE, &buffers);
+
+	/* Unlike a write, it sends no empty message. */
+	if (error || (file->kind == KGMP_FILE_SOCKET && !msg_data_left(&buffers.msg)))
+		return error;
+	return transfer(task, file, &buffers, may_block);
+}
+
+/* After -EREMOTE, older images have the host write each buffer by itself, even from the start. */
 static s64 attempt_writev(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
 {
-	struct buffers buffers = {};
+	struct kgmp_buffers buffers = {};
 	s64 result = map_iovecs(task, ITER_SOURCE, &buffers) ?:
 			     transfer(task, file, &buffers, may_block);
 
-	/* For the host the library would start over, and write each buffer by itself. */
-	return result == -EREMOTE && file->kind != KGMP_FILE_REMOTE ? -ENOMEM : result;
+	if (result != -EREMOTE || file->kind == KGMP_FILE_REMOTE)
+		return result;
+	if (file->kind != KGMP_FILE_SOCKET || kgmp_lacks_headroom(&buffers.msg.msg_iter))
+		return -ENOMEM;
+	if (buffers.cut && kgmp_socket_of(file)->type != SOCK_STREAM)
+		return -EMSGSIZE;
+	return kgmp_socket_send(file, &buffers.msg, 0);
 }
 
 static __always_inline s64 attempt_pread(struct kgmp_task *task, struct kgmp_file *file,
@@ -235,20 +184,38 @@ static s64 attempt_pwrite(struct kgmp_task *task, struct kgmp_file *file, bool m
 	return transfer_at(task, file, ITER_SOURCE, may_block);
 }
 
+/* With MSG_TRUNC, TCP drops the bytes and needs no buffer. */
+static __always_inline int map_for_receive(struct kgmp_task *task, struct kgmp_file *file,
+					   struct kgmp_buffers *buffers)
+{
+	const u64 *args = task->step.args;
+
+	if (likely(args[1]) || !(args[3] & MSG_TRUNC) || file->kind != KGMP_FILE_SOCKET ||
+	    !sk_is_tcp(kgmp_socket_of(file)->sk))
+		return map_buffer(task, ITER_DEST, buffers);
+	iov_iter_discard(&buffers->msg.msg_iter, ITER_DEST, min_t(u64, args[2], MAX_RW_COUNT));
+	return 0;
+}
+
 static __always_inline s64 attempt_recvfrom(struct kgmp_task *task, struct kgmp_file *file,
 					    bool may_block)
 {
 	unsigned int flags = task->step.args[3];
 	u64 address = task->step.args[4];
-	struct buffers buffers = {};
+	struct kgmp_buffers buffers = {};
 	int result;
 
-	result = kgmp_socket_check(file) ?: map_buffer(task, ITER_DEST, &buffers);
+	result = kgmp_socket_check(file);
+	if (result && !(result == -EREMOTE && kgmp_has_unread(file)))
+		return result;
+	result = map_for_receive(task, file, &buffers);
 	if (result)
 		return result;
 	if (address)
-		buffers.msg.msg_name = address_room(task);
-	result = kgmp_socket_receive(file, &buffers.msg, flags);
+		buffers.msg.msg_name = kgmp_address_room(task);
+	result = likely(file->kind == KGMP_FILE_SOCKET) ?
+			 kgmp_socket_receive(file, &buffers.msg, flags) :
+			 read_remote(file, &buffers, flags);
 	if (result < 0)
 		return result;
 
@@ -258,7 +225,7 @@ static __always_inline s64 attempt_recvfrom(struct kgmp_task *task, struct kgmp_
 		task->step.value |= KGMP_RECV_TRUNCATED;
 	if (!address)
 		return result;
-	return kgmp_io_put_address(task, address, task->step.args[5], address_room(task), buffers.msg.msg_namelen) ?:
+	return kgmp_io_put_address(task, address, task->step.args[5], kgmp_address_room(task), buffers.msg.msg_namelen) ?:
 		       result;
 }
 
@@ -267,7 +234,7 @@ static __always_inline s64 attempt_sendto(struct kgmp_task *task, struct kgmp_fi
 {
 	u64 address = task->step.args[4];
 	u32 size = task->step.args[5];
-	struct buffers buffers = {};
+	struct kgmp_buffers buffers = {};
 	int error;
 
 	error = kgmp_socket_check(file) ?: map_buffer(task, ITER_SOURCE, &buffers);
@@ -276,13 +243,13 @@ static __always_inline s64 attempt_sendto(struct kgmp_task *task, struct kgmp_fi
 	if (address && size) {
 		if (size > sizeof(struct sockaddr_storage))
 			return -EINVAL;
-		buffers.msg.msg_name = address_room(task);
+		buffers.msg.msg_name = kgmp_address_room(task);
 		buffers.msg.msg_namelen = size;
 		if (kgmp_arena_read(&kgmp_task_runtime(task)->arena, buffers.msg.msg_name, address,
 				    size))
 			return -EFAULT;
 	}
-	return send_buffers(file, &buffers, task->step.args[3]);
+	return kgmp_send_buffers(file, &buffers, task->step.args[3]);
 }
 
 static s64 attempt_sendfile(struct kgmp_task *task, struct kgmp_file *file, bool may_block)
@@ -316,6 +283,7 @@ KGMP_IO_TRAP(recvfrom, .events = EPOLLIN, .reason = KGMP_WAIT_READ, .reads_buffe
 	     .has_flags = true)
 KGMP_IO_TRAP(write, .events = EPOLLOUT, .reason = KGMP_WAIT_WRITE, .writes = true)
 KGMP_IO_TRAP(writev, .events = EPOLLOUT, .reason = KGMP_WAIT_WRITE, .writes = true)
+KGMP_IO_TRAP(writev_whole, .events = EPOLLOUT, .reason = KGMP_WAIT_WRITE, .writes = true)
 KGMP_IO_TRAP(sendto, .events = EPOLLOUT, .reason = KGMP_WAIT_WRITE, .has_flags = true)
 KGMP_IO_TRAP(sendfile, .events = EPOLLOUT, .reason = KGMP_WAIT_WRITE, .has_source = true)
 KGMP_IO_TRAP(pread)

@@ -69,4 +69,9 @@ const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT] = {
 	[KGMP_TRAP_FORWARD] = kgmp_trap_forward,
 	[KGMP_TRAP_PIPE_PEEK] = kgmp_trap_pipe_peek,
 	[KGMP_TRAP_PIPE_SKIP] = kgmp_trap_pipe_skip,
+	[KGMP_TRAP_RECVMMSG] = kgmp_trap_recvmmsg,
+	[KGMP_TRAP_SENDMMSG] = kgmp_trap_sendmmsg,
+	[KGMP_TRAP_WRITEV_WHOLE] = kgmp_trap_writev_whole,
+	[KGMP_TRAP_SPLICE] = kgmp_trap_splice,
+	[KGMP_TRAP_UNREAD] = kgmp_trap_unread,
 };

@@ -3,6 +3,7 @@
 /* Each host call does what its POSIX namesake does. The tasks make the checks, and panic. */
 #include <fcntl.h>
 #include <kgmp/hostcall.h>
+#include <sched.h>
 #include <sys/stat.h>
 
 #include "harness.h"
@@ -42,6 +43,23 @@ TEST(at_the_limit_on_descriptors)
 	kgmp_unload(rt);
 }
 
+/* A network of the test's own, in which loopback has the further addresses of "many.test". */
+static int make_network(void)
+{
+	FILE *names = fopen("/etc/names", "w"), *commands;
+
+	if (!names || unshare(CLONE_NEWNET))
+		return -1;
+	commands = popen("ip -batch -", "w"); /* NOLINT(cert-env33-c) */
+	fputs("link set lo up\naddress add fe80::1/64 dev lo nodad\n", commands);
+	fputs("::1 both.test\n127.0.0.1 both.test many.test\n", names);
+	for (int i = 1; i <= 20; i++) {
+		fprintf(commands, "address add fd00::%d/128 dev lo nodad\n", i);
+		fprintf(names, "fd00::%d many.test\n", i);
+	}
+	return fclose(names) ?: pclose(commands);
+}
+
 TEST(sockets)
 {
 	struct kgmp *rt;
@@ -49,7 +67,7 @@ TEST(sockets)
 
 	enter_scratch();
 	use_hosts_file("/etc/names");
-	write_file("/etc/names", "::1 both.test\n127.0.0.1 both.test\n");
+	ASSERT_EQ(0, make_network());
 	rt = load_with("sockets", (struct kgmp_options){ .flags = KGMP_NO_STDIO });
 	fds = count_entries("/proc/self/fd");
 	run(rt, "by_hand", 0);
@@ -57,6 +75,9 @@ TEST(sockets)
 	run(rt, "racing", 0);
 	run(rt, "bad_addresses", 0);
 	run(rt, "lookups", 0);
+	run(rt, "odd_networks", 0);
+	write_file("/proc/sys/net/ipv4/ip_local_port_range", "40000 40000");
+	run(rt, "one_port_left", 0);
 	EXPECT_EQ(fds, count_entries("/proc/self/fd"));
 	kgmp_unload(rt);
 }
@@ -86,6 +107,9 @@ TEST(bad_requests)
 	EXPECT_EQ(-EINVAL, run(rt, "raw_call", KGMP_HOST_DIAL, (long)outside, 0));
 	EXPECT_EQ(-EINVAL, run(rt, "raw_call", KGMP_HOST_DIAL, inside, 200));
 	EXPECT_EQ(-EAFNOSUPPORT, run(rt, "raw_call", KGMP_HOST_DIAL, inside, 16));
+	EXPECT_EQ(-EFAULT, run(rt, "raw_call", KGMP_HOST_NAME_ADDRESS, inside, 1, end - 8));
+	EXPECT_EQ(-EFAULT, run(rt, "raw_call", KGMP_HOST_READV, STDIN_FILENO, end - 8, 1));
+	EXPECT_EQ(-EFAULT, run(rt, "raw_call", KGMP_HOST_SENDMSG, STDIN_FILENO, end - 56));
 	EXPECT_EQ(-EFAULT, run(rt, "open_file", (long)outside));
 	EXPECT_EQ(-EFAULT, run(rt, "open_file", 0));
 	/* A path that is not terminated inside the arena. */

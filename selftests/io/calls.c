@@ -12,6 +12,7 @@
 
 #include "fixture.h"
 #include "harness.h"
+#include "lib/rights.h"
 
 #define MAX_FDS 40
 
@@ -58,21 +59,6 @@ TEST(files_and_descriptors)
 	EXPECT_EQ(0, rmdir("../io"));
 }
 
-static void send_with_descriptor(int socket, char byte, int fd)
-{
-	union {
-		struct cmsghdr header;
-		char room[CMSG_SPACE(sizeof(fd))];
-	} control = { .header = { CMSG_LEN(sizeof(fd)), SOL_SOCKET, SCM_RIGHTS } };
-	struct iovec data = { &byte, 1 };
-	struct msghdr msg = { .msg_iov = &data, .msg_iovlen = 1 };
-
-	msg.msg_control = &control;
-	msg.msg_controllen = sizeof(control);
-	memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
-	sendmsg(socket, &msg, 0);
-}
-
 TEST(descriptors_from_the_host)
 {
 	struct kgmp *rt = load("files");
@@ -92,9 +78,9 @@ TEST(descriptors_from_the_host)
 	eventfd_write(fd, 5);
 	EXPECT_EQ(5, collect_value(rt));
 
-	/* A passed descriptor is dropped: if some table kept it, the pipe would never end. */
+	/* A read drops a passed descriptor: if some table kept it, the pipe would never end. */
 	ASSERT_EQ(0, socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) ?: pipe2(passed, O_NONBLOCK));
-	send_with_descriptor(sockets[0], 'x', passed[1]);
+	send_descriptors(sockets[0], &passed[1], 1);
 	close(passed[1]);
 	EXPECT_EQ('x', run(rt, "read_byte", kgmp_dup_in(rt, sockets[1])));
 	EXPECT_TRUE(eventually(read(passed[0], &byte, 1) == 0));

@@ -19,6 +19,7 @@ check "garbled ioctls and traps do no harm" fuzz
 check "careless threads ran tasks and made their host calls" \
 	grep -E ' [1-9][0-9]* private runs, [1-9][0-9]* host calls' "$scratch/counts"
 check "channels had rings to write it over" grep '^[1-9][0-9]* rounds made rings' "$scratch/counts"
+check "control messages went out and came in" grep '^[1-9][0-9]* times control' "$scratch/counts"
 for event in park timer stack_grow pool_hit; do
 	check "the garbage got as far as $event" happened "$event"
 done

@@ -25,6 +25,15 @@ enum kgmp_host_call {
 	KGMP_HOST_FDATASYNC = 7, /* (fd) */
 	KGMP_HOST_RECVFROM = 8, /* (fd, buffer, size, struct kgmp_host_peer) */
 	KGMP_HOST_SENDTO = 9, /* (fd, buffer, size, struct kgmp_host_peer): may be short */
+	KGMP_HOST_READV = 10,
+	KGMP_HOST_WRITEV = 11, /* (fd, iovecs, count, skip): without the first @skip bytes */
+	/*
+	 * (fd, struct kgmp_message, flags, skip): one message, as in KGMP_TRAP_RECVMMSG. The
+	 * descriptors in its control messages are the runtime's.
+	 */
+	KGMP_HOST_RECVMSG = 12,
+	KGMP_HOST_SENDMSG = 13,
+	KGMP_HOST_IOCTL = 14, /* ENOTTY for a request whose argument the host does not know */
 
 	/* Open files. */
 	KGMP_HOST_FTRUNCATE = 16,
@@ -66,10 +75,18 @@ enum kgmp_host_call {
 	/* (query, addresses, count): how many struct kgmp_host_address it filled. */
 	KGMP_HOST_RESOLVE = 73,
 	/*
-	 * (address, size): a new TCP socket with TCP_NODELAY, which has begun to connect to that
-	 * IPv4 or IPv6 address. Go on as after KGMP_HOST_CONNECTING.
+	 * (address, size): a new TCP socket with the options of kgmp_dial(), which has begun to
+	 * connect to that IPv4 or IPv6 address. Go on as after KGMP_HOST_CONNECTING.
 	 */
 	KGMP_HOST_DIAL = 74,
+	KGMP_HOST_ACCEPT = 75, /* (fd, struct kgmp_host_peer) */
+	KGMP_HOST_SHUTDOWN = 76,
+	KGMP_HOST_OPTION_SIZE =
+		77, /* (fd, level, name): the room that an option needs, after ERANGE */
+	/* (query, addresses, count, buffer, size): as RESOLVE. The buffer gets the canonical name. */
+	KGMP_HOST_RESOLVE_CANONICAL = 78,
+	/* (address, size, struct kgmp_host_names): getnameinfo() */
+	KGMP_HOST_NAME_ADDRESS = 79,
 
 	/* The owner's process. */
 	KGMP_HOST_GETRANDOM = 96,
@@ -131,6 +148,9 @@ struct kgmp_host_import {
 	__u32 pad;
 };
 
+/* How long a dialled or accepted connection may be silent, before and between keep-alive probes. */
+#define KGMP_KEEPALIVE_SECONDS 15
+
 enum kgmp_host_connect {
 	KGMP_HOST_CONNECTED = 0,
 	KGMP_HOST_CONNECTING = 1, /* wait until the socket is writable, then read SO_ERROR */
@@ -183,6 +203,24 @@ struct kgmp_host_address {
 	__s32 protocol;
 	__u32 size;
 	__u32 sockaddr[7];
+};
+
+/**
+ * struct kgmp_host_names - the other arguments of getnameinfo()
+ * @node: A buffer, or 0.
+ * @service: A buffer, or 0.
+ * @node_size: The room in @node.
+ * @service_size: The room in @service.
+ * @flags: NI_*.
+ * @error: Out. 0, or the EAI_ code.
+ */
+struct kgmp_host_names {
+	__aligned_u64 node;
+	__aligned_u64 service;
+	__u32 node_size;
+	__u32 service_size;
+	__s32 flags;
+	__s32 error;
 };
 
 #endif

@@ -14,6 +14,8 @@
 #ifndef _UAPI_KGMP_TRAP_IO_H
 #define _UAPI_KGMP_TRAP_IO_H
 
+#include <linux/types.h>
+
 enum kgmp_trap_io {
 	/* (fd, buffer, size) */
 	KGMP_TRAP_READ = 32,
@@ -65,6 +67,70 @@ enum kgmp_trap_io {
 	KGMP_TRAP_PIPE_PEEK = 51,
 	/* (fd, size): drops up to that many bytes from a pipe. It never waits either. */
 	KGMP_TRAP_PIPE_SKIP = 52,
+	/*
+	 * (fd, messages, count, flags, first, skip): of an array of struct kgmp_message, those from
+	 * @first on. It waits only for that one, and gives how many it has moved. The value is
+	 * KGMP_BATCH_*. If @skip is not 0, that many bytes of message @first have moved already,
+	 * and with them its address and its control messages.
+	 */
+	KGMP_TRAP_RECVMMSG = 53,
+	KGMP_TRAP_SENDMMSG = 54,
+	/*
+	 * As WRITEV, which gives -ENOMEM or -EMSGSIZE where this gives -EREMOTE. Its caller must
+	 * have the host write the buffers in one call, and without the first @skip bytes.
+	 */
+	KGMP_TRAP_WRITEV_WHOLE = 55,
+	/* (to, from, size, flags): as FORWARD, but it ends once any bytes have moved. */
+	KGMP_TRAP_SPLICE = 56,
+	/*
+	 * (fd, buffer, size): puts bytes back, for the next reader of the file through any of the
+	 * runtime's descriptors. -EINVAL for a stream socket, a pipe or a file with a position,
+	 * whose bytes can be seen without being taken; -ENOBUFS past KGMP_UNREAD_MAX in all.
+	 */
+	KGMP_TRAP_UNREAD = 57,
+};
+
+#define KGMP_UNREAD_MAX (1 << 20)
+
+/* The flags of KGMP_TRAP_SPLICE. With each, it gives -EAGAIN instead of waiting for that end. */
+#define KGMP_SPLICE_SOURCE_NOWAIT (1 << 0)
+#define KGMP_SPLICE_SINK_NOWAIT (1 << 1)
+
+/* The trap stopped at its bound or before a message for the host: the socket may have more. */
+#define KGMP_BATCH_BOUNDED (1 << 0)
+/* The last message is on a stream, and has more to send; or, with MSG_WAITALL, room left. */
+#define KGMP_BATCH_UNFINISHED (1 << 1)
+
+/**
+ * struct kgmp_message - a struct mmsghdr as tasks have it: its sizes have 32 bits
+ * @name: As msg_name in struct msghdr, and so on up to @flags.
+ * @name_size: See @name.
+ * @pad1: Ignored, like the other padding.
+ * @iovecs: See @name.
+ * @nr_iovecs: See @name.
+ * @pad2: See @pad1.
+ * @control: See @name. Each cmsg_len in it has 32 bits too, and ignored padding after them.
+ * @control_size: See @name.
+ * @pad3: See @pad1.
+ * @flags: See @name.
+ * @pad4: See @pad1.
+ * @size: Out. The bytes that have moved.
+ * @pad5: See @pad1.
+ */
+struct kgmp_message {
+	__aligned_u64 name;
+	__u32 name_size;
+	__u32 pad1;
+	__aligned_u64 iovecs;
+	__u32 nr_iovecs;
+	__u32 pad2;
+	__aligned_u64 control;
+	__u32 control_size;
+	__u32 pad3;
+	__u32 flags;
+	__u32 pad4;
+	__u32 size;
+	__u32 pad5;
 };
 
 /* What KGMP_TRAP_FORWARD's source is, and so how its bytes can be seen without being lost. */

@@ -4,10 +4,10 @@
 # with each program, so that they have the program's sanitizers.
 
 NATIVE_LIB := $(BUILD)/lib/kgmp/native
-NATIVE_SOURCES := $(wildcard userlib/native/*.[ch] userlib/host/bind.[ch])
+NATIVE_SOURCES := $(wildcard userlib/native/*.[ch] userlib/host/bind.[ch]) userlib/host/hostcall/dial.h
 # The parts of the task library that need nothing but traps.
 NATIVE_SHARED := $(addprefix userlib/task/host/,call.h address.h address.c dial.c exports.c \
-		forward.c listen.c) \
+		forward.h forward.c listen.c splice.c) \
 	$(filter-out %/chan.c %/ring.c %/ring.h,$(wildcard userlib/task/sync/*.[ch]))
 NATIVE_HEADERS := $(wildcard $(addsuffix /kgmp/*.h,uapi userlib/task/include userlib/host/include))
 
@@ -16,7 +16,7 @@ TARGETS += $(NATIVE_LIB)/link.args
 
 $(BUILD)/userlib/native/%: private CC := $(CLANG)
 $(BUILD)/userlib/native/%: private SRC_FLAGS += -Iuserlib/task/include -Iuserlib/host/include \
-	-iquote userlib/host
+	-iquote userlib/host -iquote userlib/host/hostcall
 $(BUILD)/userlib/native/host.%: private SRC_FLAGS += -Wno-unused-parameter
 
 # TLS is built ahead, so that no program needs OpenSSL's headers. It is one object, with only the

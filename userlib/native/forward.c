@@ -8,6 +8,7 @@
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "native.h"
@@ -66,12 +67,12 @@ static int patience_of(int fd, short events)
 }
 
 /* @other is watched for its close, until it hangs up and would end every poll at once. */
-static int await(int fd, short events, int other)
+static int await(int fd, short events, int other, bool waits)
 {
 	struct pollfd ends[] = { { .fd = fd, .events = events }, { .fd = other } };
 
 	for (nfds_t count = 2; !ends[0].revents; count = 1) {
-		int ready = poll(ends, count, patience_of(fd, events));
+		int ready = poll(ends, count, waits ? patience_of(fd, events) : 0);
 
 		if (ready <= 0)
 			return ready ? -errno : -EAGAIN;
@@ -87,10 +88,10 @@ static bool has_bytes(int fd)
 	int count = 0;
 
 	ioctl(fd, FIONREAD, &count);
-	return count;
+	return count || native_has_unread(fd);
 }
 
-long native_forward(int to, int from, size_t size)
+long native_forward(int to, int from, size_t size, unsigned int flags)
 {
 	int err = check_end(to, O_RDONLY) ?: check_end(from, O_WRONLY) ?: kgmp_interrupted();
 
@@ -98,10 +99,24 @@ long native_forward(int to, int from, size_t size)
 		return err;
 	if (socket_option(from, SO_PEEK_OFF, -1) >= 0)
 		return -EINVAL;
-	err = await(from, POLLIN, to);
+	err = await(from, POLLIN, to, !(flags & KGMP_SPLICE_SOURCE_NOWAIT));
 	if (!err && has_bytes(from))
-		err = await(to, POLLOUT, from);
+		err = await(to, POLLOUT, from, !(flags & KGMP_SPLICE_SINK_NOWAIT));
 	return err ?: (long)source_of(from);
+}
+
+static long send_some(int fd, const void *bytes, size_t size)
+{
+	for (;;) {
+		long count = send(fd, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
+		int err;
+
+		if (count >= 0)
+			return count;
+		err = errno == EAGAIN ? await(fd, POLLOUT, -1, true) : -errno;
+		if (err)
+			return err;
+	}
 }
 
 /* Takes what fits. A pipe that is writable has room for PIPE_BUF. */
@@ -111,9 +126,8 @@ long native_write_some(int fd, const void *bytes, size_t size)
 	long count;
 
 	if (type == S_IFSOCK)
-		count = send(fd, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
-	else
-		count = write(fd, bytes, type == S_IFIFO ? MIN(size, PIPE_BUF) : size);
+		return send_some(fd, bytes, size);
+	count = write(fd, bytes, type == S_IFIFO ? MIN(size, PIPE_BUF) : size);
 	return count < 0 ? -errno : count;
 }
 
@@ -125,7 +139,7 @@ static long through_pipe(int fd, void *buffer, size_t size, bool takes)
 
 	if (pipe2(ends, O_CLOEXEC))
 		return -errno;
-	count = takes ? splice(fd, NULL, ends[1], NULL, size, SPLICE_F_NONBLOCK) :
+	count = takes ? syscall(SYS_splice, fd, NULL, ends[1], NULL, size, SPLICE_F_NONBLOCK) :
 			tee(fd, ends[1], size, SPLICE_F_NONBLOCK);
 	if (count > 0 && !takes)
 		count = read(ends[0], buffer, count);

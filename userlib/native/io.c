@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/select.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
@@ -77,21 +78,38 @@ static bool end(long result)
 		__real_##name;                  \
 	})
 
+/* What a forward has put back comes first. */
+#define RECEIVE(descriptor, message, flags, call)                                              \
+	({                                                                                     \
+		long taken = native_take_unread(descriptor, message, flags);                   \
+		taken >= 0 ? taken :                                                           \
+			     native_tls_received(descriptor, INTERRUPTIBLE(descriptor, call)); \
+	})
+
+#define INTO(parts, count) \
+	(&(struct msghdr){ .msg_iov = (struct iovec *)(parts), .msg_iovlen = (count) })
+
 ssize_t __wrap_read(int fd, void *buffer, size_t size)
 {
-	return native_tls_received(fd, INTERRUPTIBLE(fd, REAL(read)(fd, buffer, size)));
+	struct iovec part = { buffer, size };
+
+	return RECEIVE(fd, INTO(&part, 1), size ? 0 : MSG_PEEK, REAL(read)(fd, buffer, size));
 }
 
 ssize_t __wrap_readv(int fd, const struct iovec *parts, int count)
 {
-	return native_tls_received(fd, INTERRUPTIBLE(fd, REAL(readv)(fd, parts, count)));
+	return RECEIVE(fd, INTO(parts, MAX(count, 0)), 0, REAL(readv)(fd, parts, count));
 }
 
 ssize_t __wrap_recvfrom(int fd, void *buffer, size_t size, int flags, struct sockaddr *from,
 			socklen_t *length)
 {
-	return native_tls_received(fd, INTERRUPTIBLE(fd, REAL(recvfrom)(fd, buffer, size, flags,
-									from, length)));
+	struct iovec part = { buffer, size };
+
+	if (from && native_has_unread(fd))
+		*length = 0;
+	return RECEIVE(fd, INTO(&part, 1), flags,
+		       REAL(recvfrom)(fd, buffer, size, flags, from, length));
 }
 
 ssize_t __wrap_recv(int fd, void *buffer, size_t size, int flags)
@@ -101,29 +119,38 @@ ssize_t __wrap_recv(int fd, void *buffer, size_t size, int flags)
 
 ssize_t __wrap_recvmsg(int fd, struct msghdr *message, int flags)
 {
-	return native_tls_received(fd, INTERRUPTIBLE(fd, REAL(recvmsg)(fd, message, flags)));
+	return RECEIVE(fd, message, flags, REAL(recvmsg)(fd, message, flags));
+}
+
+/* It waits for one message at most: Linux makes a signal after that the socket's next error. */
+static int receive_batch(int fd, struct mmsghdr *messages, unsigned int count, int flags,
+			 struct timespec *timeout)
+{
+	long taken = count ? native_take_unread(fd, &messages->msg_hdr, flags) : -1;
+
+	if (taken < 0)
+		return INTERRUPTIBLE(fd, REAL(recvmmsg)(fd, messages, count, flags | MSG_WAITFORONE,
+							timeout));
+	messages->msg_len = taken;
+	return 1;
+}
+
+int __wrap_recvmmsg(int fd, struct mmsghdr *messages, unsigned int count, int flags,
+		    struct timespec *timeout)
+{
+	unsigned int done = 0;
+	int got;
+
+	do {
+		got = receive_batch(fd, messages + done, count - done, flags, timeout);
+	} while (got > 0 && (done += got) < count && !(flags & (MSG_WAITFORONE | MSG_DONTWAIT)) &&
+		 (!timeout || timeout->tv_sec || timeout->tv_nsec));
+	return done ? (int)done : got;
 }
 
 ssize_t __wrap_write(int fd, const void *buffer, size_t size)
 {
 	return IN_FULL(fd, size, REAL(write)(fd, buffer + done, size - done));
-}
-
-ssize_t __wrap_writev(int fd, const struct iovec *parts, int count)
-{
-	ssize_t total = INTERRUPTIBLE(fd, REAL(writev)(fd, parts, count)), end = 0;
-
-	for (int i = 0; i < count && total > 0 && total >= end; i++) {
-		ssize_t left, wrote;
-
-		end += parts[i].iov_len;
-		left = end - total;
-		if (left <= 0)
-			continue;
-		wrote = __wrap_write(fd, parts[i].iov_base + parts[i].iov_len - left, left);
-		total += wrote > 0 ? wrote : 0;
-	}
-	return total;
 }
 
 ssize_t __wrap_sendto(int fd, const void *buffer, size_t size, int flags, const struct sockaddr *to,
@@ -137,20 +164,108 @@ ssize_t __wrap_send(int fd, const void *buffer, size_t size, int flags)
 	return __wrap_sendto(fd, buffer, size, flags, NULL, 0);
 }
 
-ssize_t __wrap_sendmsg(int fd, const struct msghdr *message, int flags)
+static ssize_t write_part(int fd, const void *buffer, size_t size, int flags)
 {
-	return INTERRUPTIBLE(fd, REAL(sendmsg)(fd, message, flags));
+	(void)flags;
+	return __wrap_write(fd, buffer, size);
 }
 
-/* Linux's own refuses most sources that are no file. */
+/* Goes on with a call that has moved @total bytes of its buffers, and returns the new total. */
+static ssize_t finish_parts(int fd, const struct iovec *parts, size_t count, ssize_t total,
+			    int flags,
+			    ssize_t (*move)(int fd, const void *buffer, size_t size, int flags))
+{
+	ssize_t end = 0;
+
+	for (size_t i = 0; total > 0 && i < count && total >= end; i++) {
+		ssize_t left, moved;
+
+		end += parts[i].iov_len;
+		left = end - total;
+		if (left <= 0)
+			continue;
+		moved = move(fd, parts[i].iov_base + parts[i].iov_len - left, left, flags);
+		total += moved > 0 ? moved : 0;
+	}
+	return total;
+}
+
+ssize_t __wrap_writev(int fd, const struct iovec *parts, int count)
+{
+	return finish_parts(fd, parts, count, INTERRUPTIBLE(fd, REAL(writev)(fd, parts, count)), 0,
+			    write_part);
+}
+
+ssize_t __wrap_sendmsg(int fd, const struct msghdr *message, int flags)
+{
+	ssize_t sent = INTERRUPTIBLE(fd, REAL(sendmsg)(fd, message, flags));
+
+	if (sent <= 0)
+		return sent;
+	return finish_parts(fd, message->msg_iov, message->msg_iovlen, sent, flags & ~MSG_FASTOPEN,
+			    __wrap_send);
+}
+
+static bool is_sent(const struct mmsghdr *message)
+{
+	size_t size = 0;
+
+	for (size_t i = 0; i < message->msg_hdr.msg_iovlen; i++)
+		size += message->msg_hdr.msg_iov[i].iov_len;
+	return message->msg_len == size;
+}
+
+int __wrap_sendmmsg(int fd, struct mmsghdr *messages, unsigned int count, int flags)
+{
+	unsigned int done = 0;
+
+	while (done < MIN(count, UIO_MAXIOV)) {
+		struct mmsghdr *message = &messages[done];
+		ssize_t sent = __wrap_sendmsg(fd, &message->msg_hdr,
+					      flags | (message->msg_hdr.msg_flags & MSG_EOR));
+
+		if (sent < 0)
+			return done ? (int)done : -1;
+		message->msg_len = sent;
+		done++;
+		if (!is_sent(message))
+			break;
+	}
+	return (int)done;
+}
+
+ssize_t __wrap_splice(int from, off_t *from_offset, int to, off_t *to_offset, size_t size,
+		      unsigned int flags)
+{
+	long count;
+
+	if (!native_task)
+		return REAL(splice)(from, from_offset, to, to_offset, size, flags);
+	count = __kgmp_splice(from, from_offset, to, to_offset, size, flags);
+	return count < 0 ? fail((int)count) : count;
+}
+
+static int send_from_offset(int to, int from, off_t *offset, size_t size, size_t *count)
+{
+	long sent;
+
+	*count = 0;
+	do {
+		sent = __kgmp_copy_at(to, from, size - *count, offset);
+	} while (sent > 0 && (*count += sent) < size);
+	return (int)MIN(sent, 0);
+}
+
+/* Linux's own refuses many pairs of descriptors. */
 ssize_t __wrap_sendfile(int to, int from, off_t *offset, size_t size)
 {
 	size_t count;
 	int err;
 
-	if (offset || !native_task)
+	if (!native_task)
 		return IN_FULL(to, size, REAL(sendfile)(to, from, offset, size - done));
-	err = kgmp_forward(to, from, size, &count);
+	err = offset ? send_from_offset(to, from, offset, size, &count) :
+		       kgmp_forward(to, from, size, &count);
 	if (err)
 		fail(err);
 	return err && !count ? -1 : (ssize_t)count;
@@ -193,6 +308,7 @@ int __wrap_close(int fd)
 {
 	int result;
 
+	native_closing(fd);
 	if (!native_task)
 		return REAL(close)(fd);
 	native_lock();
@@ -222,7 +338,7 @@ int __wrap_poll(struct pollfd *fds, nfds_t count, int timeout)
 		return REAL(poll)(fds, count, timeout);
 	native_lock();
 	while (!ready && !(err = native_interrupted())) {
-		ready = REAL(poll)(fds, count, 0);
+		ready = native_poll_now(fds, count);
 		if (ready || kgmp_now() >= until)
 			break;
 		if (native_park(fds, count, until))
@@ -232,9 +348,26 @@ int __wrap_poll(struct pollfd *fds, nfds_t count, int timeout)
 	return err ? fail(err) : ready;
 }
 
-int __wrap_select(int limit, void *in, void *out, void *urgent, struct timeval *timeout)
+int __wrap_select(int limit, fd_set *in, void *out, void *urgent, struct timeval *timeout)
 {
-	return INTERRUPTIBLE(-1, REAL(select)(limit, in, out, urgent, timeout));
+	struct timeval no_time = {};
+	fd_set unread = {};
+	int ready;
+
+	for (int fd = 0; in && fd < MIN(limit, FD_SETSIZE); fd++) {
+		if (FD_ISSET(fd, in) && native_has_unread(fd)) {
+			FD_SET(fd, &unread);
+			timeout = &no_time;
+		}
+	}
+	ready = INTERRUPTIBLE(-1, REAL(select)(limit, in, out, urgent, timeout));
+	for (int fd = 0; timeout == &no_time && ready >= 0 && fd < MIN(limit, FD_SETSIZE); fd++) {
+		if (FD_ISSET(fd, &unread) && !FD_ISSET(fd, in)) {
+			FD_SET(fd, in);
+			ready++;
+		}
+	}
+	return ready;
 }
 
 static int sleep_on(clockid_t clock, int flags, const struct timespec *time, struct timespec *left)

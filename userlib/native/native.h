@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <sys/queue.h>
+#include <sys/socket.h>
 #include <time.h>
 
 /**
@@ -129,12 +130,24 @@ void native_scope_cancel(struct kgmp_scope_words *scope, bool spare_late);
 void native_scope_leave(struct task *child, int error);
 
 /* forward.c: KGMP_TRAP_FORWARD, and the traps with which its caller copies */
-long native_forward(int to, int from, size_t size);
+long native_forward(int to, int from, size_t size, unsigned int flags);
 long native_write_some(int fd, const void *bytes, size_t size);
 long native_pipe_peek(int fd, void *buffer, size_t size);
 long native_pipe_skip(int fd, size_t size);
 
+/* unread.c: KGMP_TRAP_UNREAD, and how the calls that read or wait find those bytes */
+long native_unread(int fd, const void *bytes, size_t size);
+bool native_has_unread(int fd);
+/* As recvmsg(); -1 if nothing was put back, with errno left alone. */
+long native_take_unread(int fd, struct msghdr *message, int flags);
+/* As poll() without a wait. */
+int native_poll_now(struct pollfd *fds, nfds_t count);
+void native_closing(int fd);
+
 /* Shared with the task library. */
+long __kgmp_copy_at(int to, int from, size_t size, off_t *offset);
+long __kgmp_splice(int from, off_t *from_offset, int to, off_t *to_offset, size_t size,
+		   unsigned int flags);
 long __kgmp_export_send(kgmp_chan c, long value, int64_t timeout);
 long __kgmp_export_recv(kgmp_chan c, long *value, int64_t timeout);
 

@@ -47,7 +47,7 @@ static struct kgmp_case *choose(struct select *select)
 	struct kgmp_case *wanted;
 
 	if (select->nr_fds)
-		ppoll(select->fds, select->nr_fds, &(struct timespec){}, NULL);
+		native_poll_now(select->fds, select->nr_fds);
 	for (int i = 0; i < select->count; i++) {
 		wanted = &select->cases[i];
 		if (on_chan(wanted) ? native_chan_ready(wanted) : select->fds[i].revents)

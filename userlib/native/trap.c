@@ -8,11 +8,11 @@
 #include <kgmp/trap_io.h>
 #include <kgmp/trap_sync.h>
 #include <netdb.h>
-#include <netinet/tcp.h>
 #include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "dial.h"
 #include "native.h"
 #include "tls.h"
 
@@ -23,7 +23,7 @@ static long resolve(struct kgmp_host_query *query, struct kgmp_host_address *add
 
 	query->error = getaddrinfo((char *)query->node, (char *)query->service, &hints, &list);
 	if (query->error)
-		return 0;
+		return query->error == EAI_SYSTEM ? -errno : 0;
 	for (struct addrinfo *found = list; found && count < room; found = found->ai_next) {
 		addresses[count].size = found->ai_addrlen;
 		memcpy(addresses[count++].sockaddr, found->ai_addr, found->ai_addrlen);
@@ -35,20 +35,6 @@ static long resolve(struct kgmp_host_query *query, struct kgmp_host_address *add
 static long or_errno(long result)
 {
 	return result < 0 ? -errno : result;
-}
-
-static long dial(const struct sockaddr *address, socklen_t size)
-{
-	int fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK, 0), err;
-
-	if (fd < 0)
-		return -errno;
-	if (!setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)) &&
-	    (!connect(fd, address, size) || errno == EINPROGRESS) && !fcntl(fd, F_SETFL, 0))
-		return fd;
-	err = errno;
-	close(fd);
-	return -err;
 }
 
 /* For kgmp_listen() and kgmp_dial(). */
@@ -64,7 +50,7 @@ static long host_call(uint32_t call, const long *args)
 	case KGMP_HOST_LISTEN:
 		return or_errno(listen(args[0], args[1]));
 	case KGMP_HOST_DIAL:
-		return dial((struct sockaddr *)args[0], args[1]);
+		return dial_start((union dial_address *)args[0], args[1]);
 	case KGMP_HOST_RESOLVE:
 		return resolve((void *)args[0], (void *)args[1], args[2]);
 	}
@@ -129,7 +115,12 @@ __attribute__((no_sanitize("address"))) long __kgmp_trap_call(void *value, long 
 		return kgmp_interrupted();
 	case KGMP_TRAP_FORWARD:
 		*(long *)value = 0;
-		return native_forward(args[0], args[1], args[2]);
+		return native_forward(args[0], args[1], args[2], 0);
+	case KGMP_TRAP_SPLICE:
+		*(long *)value = 0;
+		return native_forward(args[0], args[1], args[2], args[3]);
+	case KGMP_TRAP_UNREAD:
+		return native_unread(args[0], (void *)args[1], args[2]);
 	case KGMP_TRAP_PIPE_PEEK:
 		return native_pipe_peek(args[0], (void *)args[1], args[2]);
 	case KGMP_TRAP_PIPE_SKIP:

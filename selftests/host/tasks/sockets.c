@@ -76,6 +76,13 @@ void by_hand(void)
 	FAILS(ENOTSOCK, listen(STDIN_FILENO, 1));
 }
 
+static int keeps_alive(int fd)
+{
+	return option(fd, SOL_SOCKET, SO_KEEPALIVE) &&
+	       option(fd, IPPROTO_TCP, TCP_KEEPIDLE) == 15 &&
+	       option(fd, IPPROTO_TCP, TCP_KEEPINTVL) == 15;
+}
+
 static void meet(const char *listen_at, const char *host)
 {
 	int server = kgmp_listen(listen_at), client, accepted;
@@ -87,6 +94,7 @@ static void meet(const char *listen_at, const char *host)
 	CHECK(!(fcntl(client, F_GETFL) & O_NONBLOCK));
 	CHECK(!host || option(client, IPPROTO_TCP, TCP_NODELAY));
 	CHECK(!host || option(accepted, IPPROTO_TCP, TCP_NODELAY));
+	CHECK(!host || (keeps_alive(client) && keeps_alive(accepted)));
 	exchange(client, accepted);
 	CHECK(!close(server));
 }
@@ -158,6 +166,35 @@ void racing(void)
 	address = with_port("both.test", server);
 	errno = EDOM;
 	CHECK(!close(server) && kgmp_dial(address) == -ECONNREFUSED && errno == EDOM);
+}
+
+/* "many.test" is twenty IPv6 addresses of this machine, and then 127.0.0.1. */
+void odd_networks(void)
+{
+	meet("[fe80::1%lo]:0", "[fe80::1%lo]");
+	meet("127.0.0.1:0", "many.test");
+	CHECK(kgmp_dial("[fe80::1%absent]:1") == -ENXIO);
+}
+
+/* The kernel has just the port 40000 to pick. */
+void one_port_left(void)
+{
+	struct sockaddr_in address = { AF_INET, htons(40000), { htonl(INADDR_LOOPBACK) }, {} };
+	int server, client;
+
+	CHECK(kgmp_dial("127.0.0.1:40000") == -ECONNREFUSED);
+	CHECK(kgmp_dial("[::1]:40000") == -ECONNREFUSED);
+
+	/* A plain connect does meet itself, and finds the port free. */
+	client = socket(AF_INET, SOCK_STREAM, 0);
+	CHECK(!connect(client, (struct sockaddr *)&address, sizeof(address)));
+	exchange(client, dup(client));
+
+	server = kgmp_listen("127.0.0.1:7000");
+	client = kgmp_dial("127.0.0.1:7000");
+	CHECK(client >= 0 && kgmp_dial("127.0.0.1:7000") == -EADDRNOTAVAIL);
+	exchange(client, accept(server, NULL, NULL));
+	CHECK(!close(server));
 }
 
 void bad_addresses(void)

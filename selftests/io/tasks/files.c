@@ -93,7 +93,7 @@ void remote_files(void)
 
 	CHECK(read(proc, buffer, 15) == 15 && strtol(buffer, NULL, 10) == getpid());
 	CHECK(!lseek(proc, 0, SEEK_SET) && pread(proc, buffer, 4, 1) == 4);
-	CHECK(readv(zero, parts, 3) == 3 && !*buffer && writev(zero, parts, 3) == 7);
+	CHECK(readv(zero, parts, 3) == 7 && !*buffer && writev(zero, parts, 3) == 7);
 	CHECK(write(null, pattern(), BIG) == BIG && read(null, buffer, 1) == 0);
 	FAILS(ENOSPC, write(full, "x", 1));
 	FAILS(EISDIR, read(directory, buffer, 1));
@@ -195,8 +195,8 @@ static void refuses_buffer(int fd, char *buffer, size_t size)
 
 	FAILS(EFAULT, read(fd, buffer, size));
 	FAILS(EFAULT, write(fd, buffer, size));
-	FAILS(EFAULT, readv(fd, &part, 1));
-	FAILS(EFAULT, writev(fd, &part, 1));
+	FAILS(size > SSIZE_MAX ? EINVAL : EFAULT, readv(fd, &part, 1));
+	FAILS(size > SSIZE_MAX ? EINVAL : EFAULT, writev(fd, &part, 1));
 }
 
 /* None of them waits first, and none moves a byte. @foreign is in the host's own memory. */

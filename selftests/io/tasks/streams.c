@@ -60,7 +60,6 @@ void stream_sockets(int family)
 	FAILS(EAGAIN, recv(pair.in, buffer, 8, MSG_DONTWAIT));
 	CHECK(send(pair.out, "abcd", 4, MSG_NOSIGNAL) == 4);
 	CHECK(recv(pair.in, buffer, 8, MSG_PEEK) == 4 && recv(pair.in, buffer, 8, 0) == 4);
-	FAILS(EOPNOTSUPP, send(pair.out, "x", 1, MSG_ZEROCOPY));
 
 	/* After a half-close the other direction goes on, and the end can be read again. */
 	CHECK(send(pair.out, "ef", 2, 0) == 2 && !shutdown(pair.out, SHUT_WR));

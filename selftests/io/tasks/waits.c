@@ -31,6 +31,8 @@ static long make_call(enum call call, int fd)
 {
 	char byte = 0;
 	struct iovec part = { &byte, 1 };
+	struct mmsghdr message = { .msg_hdr = { .msg_iov = &part, .msg_iovlen = 1 } };
+	struct cmsghdr control;
 	off_t offset = 0;
 
 	switch (call) {
@@ -40,6 +42,10 @@ static long make_call(enum call call, int fd)
 		return readv(fd, &part, 1);
 	case CALL_RECVFROM:
 		return recvfrom(fd, &byte, 1, 0, NULL, NULL);
+	case CALL_RECVMMSG:
+		message.msg_hdr.msg_control = &control;
+		message.msg_hdr.msg_controllen = sizeof(control);
+		return recvmmsg(fd, &message, 1, 0, NULL);
 	case CALL_PREAD:
 		return pread(fd, &byte, 1, 0);
 	case CALL_WRITE:
@@ -48,6 +54,8 @@ static long make_call(enum call call, int fd)
 		return writev(fd, &part, 1);
 	case CALL_SEND:
 		return send(fd, &byte, 1, 0);
+	case CALL_SENDMMSG:
+		return sendmmsg(fd, &message, 1, 0);
 	case CALL_PWRITE:
 		return pwrite(fd, &byte, 1, 0);
 	case CALL_SENDFILE:

@@ -32,10 +32,12 @@
 #include "release.h"
 #include "../lib/careless.h"
 #include "../lib/dice.h"
+#include "../lib/letters.h"
 #include "../lib/puppet.h"
 
 #define PLAYGROUND (64 << 10) /* after the script: where most addresses point */
 #define CALLS_PER_ROUND 10000
+#define FIRST_UDP_FD 9
 #define NR_CALLERS 2
 #define NR_IOCTLS 24
 #define ARGUMENT_WORDS 128
@@ -45,6 +47,7 @@ static __u64 arena;
 static atomic_long ioctls, accepted;
 static long runs[2]; /* of tasks, on the shared scheduler and on private ones */
 static long rounds_with_rings;
+static long control_receipts;
 static atomic_bool round_over;
 static struct kgmp_ioc_attach sound_attach;
 
@@ -78,7 +81,7 @@ static __u32 pick_trap(void)
 		int ends_round = trap == KGMP_TRAP_PANIC || trap == KGMP_TRAP_EXIT;
 		int spoils_round = trap == KGMP_TRAP_CLOSE || trap == KGMP_TRAP_STACK ||
 				   trap == KGMP_TRAP_SHUTDOWN || trap == KGMP_TRAP_DEADLINE;
-		int unused = trap > KGMP_TRAP_PIPE_SKIP && trap < KGMP_TRAP_SLEEP_UNTIL;
+		int unused = trap > KGMP_TRAP_UNREAD && trap < KGMP_TRAP_SLEEP_UNTIL;
 
 		if (!roll(ends_round ? 200 : spoils_round || unused ? 8 : 1))
 			return trap;
@@ -102,6 +105,12 @@ static __u64 pick_loose_page(void)
 {
 	return ((arena + sizeof(struct script) + PLAYGROUND) & -(__u64)KGMP_POOL_PAGE) +
 	       (__u64)roll(64) * KGMP_POOL_PAGE;
+}
+
+/* They lie past the rings. */
+static struct letters *the_letters(void)
+{
+	return (struct letters *)(arena + sizeof(struct script) + 16384);
 }
 
 static __u32 pick_plain_maker(void)
@@ -161,8 +170,25 @@ static void aim(struct move *move)
 		args[1] = roll(12);
 		break;
 	case KGMP_TRAP_FORWARD:
-		args[0] = roll(10);
-		args[1] = roll(10);
+	case KGMP_TRAP_SPLICE:
+		args[0] = roll(11);
+		args[1] = roll(11);
+		args[3] = roll(4);
+		break;
+	case KGMP_TRAP_RECVMMSG:
+	case KGMP_TRAP_SENDMMSG:
+		args[0] = roll(4) ? FIRST_UDP_FD + roll(2) : roll(9);
+		args[1] = (__u64)the_letters();
+		args[2] = 1 + roll(NR_LETTERS);
+		args[3] = roll(4) ? 0 : 1 << roll(15);
+		args[4] = !roll(4);
+		args[5] = roll(8) ? 0 : roll(100);
+		break;
+	case KGMP_TRAP_UNREAD:
+	case KGMP_TRAP_WRITEV_WHOLE:
+		args[0] = roll(11);
+		args[1] = (__u64)the_letters()->parts;
+		args[2] = roll(NR_LETTERS + 1);
 		break;
 	case KGMP_TRAP_PIPE_PEEK:
 	case KGMP_TRAP_PIPE_SKIP:
@@ -229,6 +255,8 @@ static void rewrite(struct script *script, int moves)
 	__u64 *words = (__u64 *)(script + 1);
 	struct kgmp_select_case *cases = (struct kgmp_select_case *)(words + 32);
 
+	control_receipts += letters_got_control(the_letters());
+	letters_rewrite(the_letters());
 	for (int i = 0; i < moves; i++) {
 		__u32 maker = roll(3) ? pick_plain_maker() : KGMP_TRAP_CHAN_MAKE_SIZED;
 
@@ -380,6 +408,9 @@ static void hand_in_descriptors(void)
 	hand_in(listener);
 	hand_in(client);
 	hand_in(memfd_create("fuzz", 0));
+	letters_make_sockets(fds);
+	hand_in(fds[0]);
+	hand_in(fds[1]);
 }
 
 static void attach(bool is_private)
@@ -484,6 +515,7 @@ int main(int argc, char **argv)
 	calls = atol(argv[1]);
 	seed_dice(atol(argv[2]));
 	closefrom(STDERR_FILENO + 1);
+	letters_isolate();
 	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = ignore }, NULL);
 	signal(SIGXFSZ, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
@@ -498,5 +530,6 @@ int main(int argc, char **argv)
 	printf("%ld shared runs, %ld private runs, %ld host calls on Ms\n", runs[false], runs[true],
 	       careless_host_calls());
 	printf("%ld rounds made rings\n", rounds_with_rings);
+	printf("%ld times control messages had come\n", control_receipts);
 	return 0;
 }

@@ -5,7 +5,8 @@
 
 #include "hostcall.h"
 
-static long borrow_fd(struct kgmp *rt, uint64_t fd)
+/* The caller closes it. */
+long hostcall_borrow_fd(struct kgmp *rt, uint64_t fd)
 {
 	struct kgmp_ioc_dup dup = { .fd = (int)fd };
 
@@ -50,7 +51,7 @@ static long take_args(struct hostcall *call, const struct hostcall_row *row, con
 		long value = (long)args[i], err = 0;
 
 		if (is_borrowed(row->args[i], value)) {
-			value = borrow_fd(call->rt, args[i]);
+			value = hostcall_borrow_fd(call->rt, args[i]);
 			err = value < 0 ? value : 0;
 		} else if (!pointer_is_valid(&call->rt->arena, row, args, i)) {
 			err = -EFAULT;
@@ -118,7 +119,8 @@ static long serve(struct kgmp *rt, const struct hostcall_row *row, const __u64 *
 	return result;
 }
 
-static long move_fd(struct kgmp *rt, int fd)
+/* Gives the task's number for @fd, which the host has no more even after a failure. */
+long hostcall_move_fd(struct kgmp *rt, int fd)
 {
 	long task_fd = kgmp_dup_in(rt, fd);
 
@@ -133,7 +135,7 @@ long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request,
 	const struct hostcall_row *row = hostcall_row(request->call);
 	long result = serve(rt, row, request->args, request->id, gate);
 
-	return result >= 0 && row->makes_fd ? move_fd(rt, (int)result) : result;
+	return result >= 0 && row->makes_fd ? hostcall_move_fd(rt, (int)result) : result;
 }
 
 /* Leaves the reply in @work. */
@@ -151,7 +153,7 @@ long hostcall_give_pair(const struct hostcall *call, const int fds[2], int *task
 	long err = 0;
 
 	for (int i = 0; i < 2; i++) {
-		long fd = move_fd(call->rt, fds[i]);
+		long fd = hostcall_move_fd(call->rt, fds[i]);
 
 		if (fd < 0)
 			err = fd;

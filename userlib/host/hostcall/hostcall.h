@@ -89,6 +89,8 @@ bool hostcall_is_instant(const struct kgmp_ioc_request *request);
 long hostcall_serve(struct kgmp *rt, const struct kgmp_ioc_request *request,
 		    struct hostcall_gate *gate);
 void hostcall_serve_on_m(struct kgmp *rt, struct kgmp_ioc_work *work, struct hostcall_gate *gate);
+long hostcall_borrow_fd(struct kgmp *rt, uint64_t fd);
+long hostcall_move_fd(struct kgmp *rt, int fd);
 long hostcall_give_pair(const struct hostcall *call, const int fds[2], int *task_fds);
 
 static inline void *hostcall_pointer(const struct hostcall *call, int arg)
@@ -120,12 +122,27 @@ long serve_dial(const struct hostcall *call);
 long serve_getsockname(const struct hostcall *call);
 long serve_getpeername(const struct hostcall *call);
 long serve_getsockopt(const struct hostcall *call);
+long serve_option_size(const struct hostcall *call);
+long serve_accept(const struct hostcall *call);
 long serve_recvfrom(const struct hostcall *call);
 long serve_sendto(const struct hostcall *call);
 bool sendto_may_wait(const struct hostcall *call);
 
+/* messages.c */
+long serve_readv(const struct hostcall *call);
+long serve_writev(const struct hostcall *call);
+long serve_recvmsg(const struct hostcall *call);
+long serve_sendmsg(const struct hostcall *call);
+bool sendmsg_may_wait(const struct hostcall *call);
+
+/* ioctl.c */
+long serve_ioctl(const struct hostcall *call);
+
 /* resolve.c */
 long serve_resolve(const struct hostcall *call);
+long serve_resolve_canonical(const struct hostcall *call);
+long serve_name_address(const struct hostcall *call);
+bool name_address_may_wait(const struct hostcall *call);
 bool resolve_may_wait(const struct hostcall *call);
 
 /* signals.c */

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* The socket calls that are more than one system call. */
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
+#include "dial.h"
 #include "hostcall.h"
+
+#ifndef SO_PEERPIDFD
+#define SO_PEERPIDFD 77
+#endif
 
 long serve_socket(const struct hostcall *call)
 {
@@ -41,6 +44,9 @@ long serve_connect(const struct hostcall *call)
 	if (fcntl(fd, F_SETFL, flags | O_NONBLOCK))
 		return -errno;
 	result = or_errno(connect(fd, address, size));
+	/* Over loopback it has succeeded or failed by now, which a second call finds out. */
+	if (result == -EINPROGRESS)
+		result = or_errno(connect(fd, address, size));
 	fcntl(fd, F_SETFL, flags);
 
 	if (result == -EINPROGRESS || result == -EALREADY)
@@ -53,25 +59,26 @@ long serve_connect(const struct hostcall *call)
 /* Not for unix sockets: a connect to a path can wait for its file system. */
 long serve_dial(const struct hostcall *call)
 {
-	struct sockaddr_storage address = {};
 	size_t size = (size_t)call->args[1];
-	int fd, err;
+	union dial_address address = {};
 
-	if (!size || size > sizeof(address))
+	if (!size || size > sizeof(struct sockaddr_storage))
 		return -EINVAL;
+	size = MIN(size, sizeof(address));
 	memcpy(&address, hostcall_pointer(call, 0), size);
-	if (address.ss_family != AF_INET && address.ss_family != AF_INET6)
+	if (address.any.sa_family != AF_INET && address.any.sa_family != AF_INET6)
 		return -EAFNOSUPPORT;
-	fd = socket(address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	if (fd < 0)
-		return -errno;
-	if (!setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)) &&
-	    (!connect(fd, (struct sockaddr *)&address, (socklen_t)size) || errno == EINPROGRESS) &&
-	    !fcntl(fd, F_SETFL, 0))
-		return fd;
-	err = errno;
-	close(fd);
-	return -err;
+	return dial_start(&address, (socklen_t)size);
+}
+
+long serve_accept(const struct hostcall *call)
+{
+	struct kgmp_host_peer *peer = hostcall_pointer(call, 1);
+	void *address = peer->sockaddr;
+
+	peer->size = sizeof(peer->sockaddr);
+	return or_errno(accept4((int)call->args[0], (struct sockaddr *)address, &peer->size,
+				peer->flags | SOCK_CLOEXEC));
 }
 
 long serve_getsockname(const struct hostcall *call)
@@ -90,12 +97,44 @@ long serve_getpeername(const struct hostcall *call)
 	return or_errno(getpeername((int)call->args[0], address, &size)) ?: size;
 }
 
+/* The one option whose value is a new descriptor. */
+static long get_peer_pidfd(const struct hostcall *call)
+{
+	socklen_t size = sizeof(int);
+	int fd;
+
+	if (call->args[4] < size)
+		return -EINVAL;
+	if (getsockopt((int)call->args[0], SOL_SOCKET, SO_PEERPIDFD, &fd, &size))
+		return -errno;
+	fd = (int)hostcall_move_fd(call->rt, fd);
+	if (fd < 0)
+		return fd;
+	memcpy(hostcall_pointer(call, 3), &fd, sizeof(fd));
+	return sizeof(fd);
+}
+
 long serve_getsockopt(const struct hostcall *call)
 {
 	socklen_t size = (socklen_t)call->args[4];
 
+	if ((int)call->args[1] == SOL_SOCKET && (int)call->args[2] == SO_PEERPIDFD)
+		return get_peer_pidfd(call);
 	if (getsockopt((int)call->args[0], (int)call->args[1], (int)call->args[2],
 		       hostcall_pointer(call, 3), &size))
+		return -errno;
+	return size;
+}
+
+long serve_option_size(const struct hostcall *call)
+{
+	int name = (int)call->args[2];
+	socklen_t size = 0;
+
+	if ((int)call->args[1] != SOL_SOCKET || (name != SO_PEERSEC && name != SO_PEERGROUPS))
+		return -ENOPROTOOPT;
+	if (getsockopt((int)call->args[0], SOL_SOCKET, name, &(char){ 0 }, &size) &&
+	    errno != ERANGE)
 		return -errno;
 	return size;
 }

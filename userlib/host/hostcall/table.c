@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Every host call, a row each. */
+#include <kgmp/trap_io.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -21,6 +22,13 @@ static const struct hostcall_row rows[] = {
 				 .size = sizeof(struct kgmp_host_peer), .may_wait = read_may_wait },
 	[KGMP_HOST_SENDTO] = { SERVE(sendto, ARG_FD, ARG_BUFFER, ARG_INT, ARG_STRUCT),
 			       .size = sizeof(struct kgmp_host_peer), .may_wait = sendto_may_wait },
+	[KGMP_HOST_READV] = { SERVE(readv, ARG_FD), .may_wait = read_may_wait },
+	[KGMP_HOST_WRITEV] = { SERVE(writev, ARG_FD), .may_wait = write_may_wait },
+	[KGMP_HOST_RECVMSG] = { SERVE(recvmsg, ARG_FD, ARG_STRUCT),
+				.size = sizeof(struct kgmp_message), .may_wait = read_may_wait },
+	[KGMP_HOST_SENDMSG] = { SERVE(sendmsg, ARG_FD, ARG_STRUCT),
+				.size = sizeof(struct kgmp_message), .may_wait = sendmsg_may_wait },
+	[KGMP_HOST_IOCTL] = { SERVE(ioctl, ARG_FD) },
 
 	[KGMP_HOST_FTRUNCATE] = { SYSCALL(ftruncate, ARG_FD) },
 	[KGMP_HOST_FCHMOD] = { SYSCALL(fchmod, ARG_FD) },
@@ -65,6 +73,18 @@ static const struct hostcall_row rows[] = {
 	[KGMP_HOST_RESOLVE] = { SERVE(resolve, ARG_STRUCT), .size = sizeof(struct kgmp_host_query),
 				.may_wait = resolve_may_wait, .is_lookup = true },
 	[KGMP_HOST_DIAL] = { SERVE(dial, ARG_BUFFER), .makes_fd = true, .instant = true },
+	[KGMP_HOST_ACCEPT] = { SERVE(accept, ARG_FD, ARG_STRUCT),
+			       .size = sizeof(struct kgmp_host_peer), .may_wait = read_may_wait,
+			       .makes_fd = true },
+	[KGMP_HOST_SHUTDOWN] = { SYSCALL(shutdown, ARG_FD) },
+	[KGMP_HOST_OPTION_SIZE] = { SERVE(option_size, ARG_FD), .instant = true },
+	[KGMP_HOST_RESOLVE_CANONICAL] = { SERVE(resolve_canonical, ARG_STRUCT, ARG_INT, ARG_INT,
+						ARG_BUFFER),
+					  .size = sizeof(struct kgmp_host_query),
+					  .may_wait = resolve_may_wait, .is_lookup = true },
+	[KGMP_HOST_NAME_ADDRESS] = { SERVE(name_address, ARG_BUFFER, ARG_INT, ARG_STRUCT),
+				     .size = sizeof(struct kgmp_host_names),
+				     .may_wait = name_address_may_wait, .is_lookup = true },
 
 	[KGMP_HOST_GETRANDOM] = { SYSCALL(getrandom, ARG_BUFFER) },
 	[KGMP_HOST_GETPID] = { SYSCALL(getpid, ARG_INT), .instant = true },

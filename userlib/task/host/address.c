@@ -82,12 +82,11 @@ static int errno_of(int lookup_error)
 }
 
 /* Returns how many addresses there are, which is never 0. */
-int __kgmp_resolve(const char *host, const char *port,
-		   struct kgmp_host_address addresses[MAX_ADDRESSES])
+int __kgmp_resolve(const char *host, const char *port, struct kgmp_host_address *addresses,
+		   int room)
 {
 	struct kgmp_host_query query = { .node = (long)host, .service = (long)port };
 
 	query.type = SOCK_STREAM;
-	return (int)host_wait(KGMP_HOST_RESOLVE, &query, addresses, MAX_ADDRESSES) ?:
-		       errno_of(query.error);
+	return (int)host_wait(KGMP_HOST_RESOLVE, &query, addresses, room) ?: errno_of(query.error);
 }

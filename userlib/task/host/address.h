@@ -19,8 +19,8 @@ typedef int setup_fn(int fd, const struct sockaddr *address, socklen_t size);
 int __kgmp_open_socket(const struct sockaddr *address, socklen_t size, setup_fn *setup);
 int __kgmp_open_unix(const char *address, setup_fn *setup);
 const char *__kgmp_split_address(const char *address, char host[MAX_HOST]);
-int __kgmp_resolve(const char *host, const char *port,
-		   struct kgmp_host_address addresses[MAX_ADDRESSES]);
+int __kgmp_resolve(const char *host, const char *port, struct kgmp_host_address *addresses,
+		   int room);
 
 static inline bool is_unix(const char *address)
 {

@@ -7,15 +7,21 @@
 #include <kgmp/task.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "address.h"
 
 #define HEAD_START_MS 250
+#define SHORTEST_HEAD_START_MS 10
+/* Enough that one family's addresses do not crowd out the other's. */
+#define MAX_ANSWERS 128
 
 struct race {
 	struct pollfd *attempts; /* those under way, oldest first */
+	unsigned char ranks[MAX_ADDRESSES]; /* the place of each one's address in the list */
 	int count;
 	int err; /* the failure that is most worth telling */
+	int err_rank;
 };
 
 static int make_connection(int fd, const struct sockaddr *address, socklen_t size)
@@ -31,10 +37,25 @@ static sa_family_t family_of(const struct kgmp_host_address *address)
 	return family;
 }
 
-static void note_failure(struct race *race, int err)
+/* The error to tell is that of the first address that this machine could use at all. */
+static void note_failure(struct race *race, int rank, int err)
 {
-	if (!race->err || is_unusable(race->err) || err == -ETIMEDOUT)
+	if (is_unusable(err))
+		rank += MAX_ADDRESSES;
+	if (!race->err || rank < race->err_rank) {
 		race->err = err;
+		race->err_rank = rank;
+	}
+}
+
+/* Before a near deadline, each of the addresses that are @left gets an equal share of the time. */
+static int head_start(int left)
+{
+	int64_t deadline = kgmp_set_deadline(KGMP_FOREVER), now = kgmp_now(), share;
+
+	kgmp_set_deadline(deadline);
+	share = deadline > now ? (deadline - now) / left / KGMP_MILLISECOND : 0;
+	return (int)MAX(MIN(share, HEAD_START_MS), SHORTEST_HEAD_START_MS);
 }
 
 /* Returns the attempt's socket. */
@@ -42,8 +63,10 @@ static int withdraw(struct race *race, int index)
 {
 	int fd = race->attempts[index].fd;
 
-	for (race->count--; index < race->count; index++)
+	for (race->count--; index < race->count; index++) {
 		race->attempts[index] = race->attempts[index + 1];
+		race->ranks[index] = race->ranks[index + 1];
+	}
 	return fd;
 }
 
@@ -75,7 +98,7 @@ static int await_winner(struct race *race, int timeout)
 			i++;
 			continue;
 		}
-		note_failure(race, err);
+		note_failure(race, race->ranks[i], err);
 		close(withdraw(race, i));
 	}
 	return -EINPROGRESS;
@@ -92,12 +115,13 @@ static int run_race(const struct kgmp_host_address *addresses, int count, struct
 					     addresses[i].size);
 
 		if (started < 0) {
-			note_failure(&race, started);
+			note_failure(&race, i, started);
 			fd = kgmp_interrupted() ?: fd;
 			continue;
 		}
+		race.ranks[race.count] = (unsigned char)i;
 		attempts[race.count++] = (struct pollfd){ .fd = started, .events = POLLOUT };
-		fd = await_winner(&race, i + 1 < count ? HEAD_START_MS : -1);
+		fd = await_winner(&race, i + 1 < count ? head_start(count - i) : -1);
 	}
 	while (fd == -EINPROGRESS && race.count)
 		fd = await_winner(&race, -1);
@@ -127,15 +151,15 @@ static void interleave(struct kgmp_host_address *addresses, int count)
 /* Not inlined: its arrays would enlarge the stack of every dial. */
 static __attribute__((noinline)) int dial_name(const char *host, const char *port)
 {
-	struct kgmp_host_address addresses[MAX_ADDRESSES];
+	struct kgmp_host_address addresses[MAX_ANSWERS];
 	struct pollfd attempts[MAX_ADDRESSES];
 	/* For no host, the resolver gives the loopback addresses. */
-	int count = __kgmp_resolve(*host ? host : NULL, port, addresses);
+	int count = __kgmp_resolve(*host ? host : NULL, port, addresses, MAX_ANSWERS);
 
 	if (count < 0)
 		return count;
 	interleave(addresses, count);
-	return run_race(addresses, count, attempts);
+	return run_race(addresses, MIN(count, MAX_ADDRESSES), attempts);
 }
 
 /* False if it takes the resolver. */

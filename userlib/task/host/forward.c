@@ -2,7 +2,8 @@
 /*
  * kgmp_forward(). The trap does all the waiting, and moves what the module can. For other pairs it
  * comes back when both ends are ready, and one piece is copied here: looked at, written, and only
- * then taken from the source. Native builds share this file.
+ * then taken from the source. If a source gives up more than was written, it gets the rest back.
+ * Native builds share this file.
  */
 #include <kgmp/task.h>
 #include <kgmp/trap_io.h>
@@ -13,18 +14,15 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include "call.h"
-
-/* It fits a UDP datagram. */
-#define PIECE (32 << 10)
-/* For a source that takes nothing back. A descriptor that is writable has room for this much. */
-#define SMALL_PIECE 1024
+#include "forward.h"
 
 /* From a piece: another forward has emptied the source, so wait again. */
 #define TOO_LATE 1
 
 struct copy {
 	int to, from;
+	int spare; /* a duplicate of @from, or else @from, during a piece */
+	off_t *to_offset; /* or NULL */
 	size_t size; /* the most to move */
 	size_t moved;
 	char *buffer; /* of PIECE bytes at least */
@@ -42,11 +40,6 @@ static struct kgmp_mutex claims_lock;
 static struct kgmp_cond claim_dropped;
 
 /* All below give a negative errno. A piece gives 0 at the source's end, and is else positive. */
-static long or_errno(long result)
-{
-	return result < 0 ? -errno : result;
-}
-
 static bool is_claimed(const struct claim *wanted)
 {
 	const struct claim *held = claims;
@@ -87,26 +80,23 @@ static void drop_claim(const struct claim *claim)
 	kgmp_cond_broadcast(&claim_dropped);
 }
 
-/* It may be short, so that it need not wait once the destination has some room. */
-static long write_some(int fd, const char *bytes, size_t size)
-{
-	long count = __kgmp_trap(KGMP_TRAP_WRITE, fd, bytes, size);
-
-	if (count == -EREMOTE)
-		count = host_wait_on(KGMP_HOST_WRITE, fd, bytes, size);
-	return count ?: -EIO;
-}
-
 static long deliver(struct copy *copy, size_t size)
 {
-	long count = write_some(copy->to, copy->buffer + copy->moved, size - copy->moved);
+	const char *rest = copy->buffer + copy->moved;
+	long count;
 
+	size -= copy->moved;
+	if (copy->to_offset)
+		count = or_errno(pwrite(copy->to, rest, size, *copy->to_offset + (off_t)copy->moved)) ?:
+				-EIO;
+	else
+		count = write_some(copy->to, rest, size);
 	if (count > 0)
 		copy->moved += count;
 	return count;
 }
 
-/* For bytes that cannot stay in the source. Only an error of the destination stops it. */
+/* Only an error of the destination stops it. */
 static long deliver_all(struct copy *copy, size_t size)
 {
 	int shielded = kgmp_shield(1);
@@ -121,11 +111,23 @@ static long deliver_all(struct copy *copy, size_t size)
 	return count;
 }
 
+/*
+ * Ends a piece that has taken @size bytes from the source, and whose write gave @result. If there
+ * is no memory to put the rest back, delivering it is the only way to keep it.
+ */
+static long put_back_rest(struct copy *copy, size_t size, long result)
+{
+	if (copy->moved == size || !__kgmp_trap(KGMP_TRAP_UNREAD, copy->spare,
+						copy->buffer + copy->moved, size - copy->moved))
+		return result;
+	return deliver_all(copy, size);
+}
+
 static long look(struct copy *copy, enum kgmp_source source, size_t size)
 {
 	if (source == KGMP_SOURCE_PIPE)
-		return __kgmp_trap(KGMP_TRAP_PIPE_PEEK, copy->from, copy->buffer, size);
-	return or_errno(recv(copy->from, copy->buffer, size, MSG_PEEK | MSG_DONTWAIT));
+		return __kgmp_trap(KGMP_TRAP_PIPE_PEEK, copy->spare, copy->buffer, size);
+	return or_errno(recv(copy->spare, copy->buffer, size, MSG_PEEK | MSG_DONTWAIT));
 }
 
 /* A message goes whole, whatever the size. */
@@ -136,9 +138,9 @@ static void take(struct copy *copy, enum kgmp_source source, size_t size)
 
 	do {
 		if (source == KGMP_SOURCE_PIPE)
-			count = __kgmp_trap(KGMP_TRAP_PIPE_SKIP, copy->from, size);
+			count = __kgmp_trap(KGMP_TRAP_PIPE_SKIP, copy->spare, size);
 		else
-			count = recv(copy->from, copy->buffer, size, MSG_DONTWAIT);
+			count = recv(copy->spare, copy->buffer, size, MSG_DONTWAIT);
 	} while (count > 0 && (size -= count));
 	kgmp_shield(shielded);
 }
@@ -158,7 +160,7 @@ static long copy_stream(struct copy *copy, enum kgmp_source source)
 
 static long copy_message(struct copy *copy)
 {
-	long size = or_errno(recv(copy->from, NULL, 0, MSG_PEEK | MSG_TRUNC | MSG_DONTWAIT));
+	long size = or_errno(recv(copy->spare, NULL, 0, MSG_PEEK | MSG_TRUNC | MSG_DONTWAIT));
 	long count;
 
 	if (size < 0)
@@ -177,13 +179,13 @@ static long copy_message(struct copy *copy)
 	if (count < 0)
 		return count;
 	take(copy, KGMP_SOURCE_MESSAGES, size);
-	return count ? deliver_all(copy, size) : 0;
+	return put_back_rest(copy, size, count);
 }
 
 static long copy_claimed(struct copy *copy, enum kgmp_source source)
 {
 	struct claim claim;
-	long count = claim_source(&claim, copy->from);
+	long count = claim_source(&claim, copy->spare);
 
 	if (count)
 		return count;
@@ -195,7 +197,7 @@ static long copy_claimed(struct copy *copy, enum kgmp_source source)
 /* A read, and not a pread, so that others who share the position get other bytes. */
 static long copy_file(struct copy *copy)
 {
-	long size = or_errno(read(copy->from, copy->buffer, MIN(copy->size, PIECE))), count;
+	long size = or_errno(read(copy->spare, copy->buffer, MIN(copy->size, PIECE))), count;
 	int shielded;
 
 	if (size <= 0)
@@ -204,7 +206,7 @@ static long copy_file(struct copy *copy)
 	if (copy->moved == (size_t)size)
 		return count;
 	shielded = kgmp_shield(1);
-	lseek(copy->from, (off_t)copy->moved - size, SEEK_CUR);
+	lseek(copy->spare, (off_t)copy->moved - size, SEEK_CUR);
 	kgmp_shield(shielded);
 	return count;
 }
@@ -212,34 +214,35 @@ static long copy_file(struct copy *copy)
 /* Some files that have no position let lseek() succeed, but none of them a pread(). */
 static long copy_other(struct copy *copy)
 {
-	off_t position = lseek(copy->from, 0, SEEK_CUR);
+	off_t position = lseek(copy->spare, 0, SEEK_CUR);
 	long size;
 
-	if (position >= 0 && !pread(copy->from, copy->buffer, 0, position))
+	if (position >= 0 && !pread(copy->spare, copy->buffer, 0, position))
 		return copy_file(copy);
-	size = or_errno(read(copy->from, copy->buffer, MIN(copy->size, SMALL_PIECE)));
-	return size > 0 ? deliver_all(copy, size) : size;
+	/* Not through the duplicate: this read can wait, and a close must end it. */
+	size = or_errno(read(copy->from, copy->buffer, MIN(copy->size, PIECE)));
+	return size > 0 ? put_back_rest(copy, size, deliver(copy, size)) : size;
 }
 
 /* Through a duplicate if there is a number for one, so that a close cannot split the piece. */
 static long copy_piece(struct copy *copy, enum kgmp_source source)
 {
-	int from = copy->from, spare;
 	long count;
 
 	copy->buffer = copy->buffer ?: malloc(PIECE);
 	if (!copy->buffer)
 		return -ENOMEM;
-	if (source == KGMP_SOURCE_OTHER)
-		return copy_other(copy);
 
 	/* Not the number of either end, which a close may just have freed. */
-	spare = (int)__kgmp_trap(KGMP_TRAP_DUP, from, MAX(from, copy->to) + 1);
-	copy->from = spare < 0 ? from : spare;
-	count = source == KGMP_SOURCE_FILE ? copy_file(copy) : copy_claimed(copy, source);
-	copy->from = from;
-	if (spare >= 0)
-		close(spare);
+	copy->spare = (int)__kgmp_trap(KGMP_TRAP_DUP, copy->from, MAX(copy->from, copy->to) + 1);
+	if (copy->spare < 0)
+		copy->spare = copy->from;
+	if (source == KGMP_SOURCE_OTHER)
+		count = copy_other(copy);
+	else
+		count = source == KGMP_SOURCE_FILE ? copy_file(copy) : copy_claimed(copy, source);
+	if (copy->spare != copy->from)
+		close(copy->spare);
 	return count;
 }
 
@@ -275,4 +278,22 @@ int kgmp_forward(int to, int from, size_t limit, size_t *moved)
 		*moved = limit - copy.size;
 	errno = saved_errno;
 	return (int)MIN(result, 0);
+}
+
+long __kgmp_forward_once(int to, int from, size_t limit, unsigned int flags, off_t *to_offset)
+{
+	struct copy copy = { .to = to, .from = from, .to_offset = to_offset, .size = limit };
+	long result, count;
+
+	do {
+		result = __kgmp_trap_value(&count, KGMP_TRAP_SPLICE, to, from, limit, flags);
+		if (result <= 0)
+			break;
+		result = move_piece(&copy, (enum kgmp_source)result);
+		count = (long)copy.moved;
+	} while (result > 0 && !count);
+	free(copy.buffer);
+	if (to_offset)
+		*to_offset += count;
+	return count ?: result;
 }

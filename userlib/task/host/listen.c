@@ -12,12 +12,22 @@ static int set_option(int fd, int level, int name, int value)
 	return (int)host_call(KGMP_HOST_SETSOCKOPT, fd, level, name, &value, sizeof(value));
 }
 
+/* Accepted sockets inherit these. */
+static int set_tcp_options(int fd)
+{
+	int err = set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+
+	err = err ?: set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, KGMP_KEEPALIVE_SECONDS);
+	err = err ?: set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, KGMP_KEEPALIVE_SECONDS);
+	return err ?: set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+}
+
 static int start_listening(int fd, const struct sockaddr *address, socklen_t size)
 {
 	long err = set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
 
 	if (!err && address->sa_family != AF_UNIX)
-		err = set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+		err = set_tcp_options(fd);
 	if (!err && address->sa_family == AF_INET6)
 		err = set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
 	err = err ?: host_call(KGMP_HOST_BIND, fd, address, size);
@@ -29,7 +39,7 @@ static int start_listening(int fd, const struct sockaddr *address, socklen_t siz
 static int listen_on(const char *host, const char *port)
 {
 	struct kgmp_host_address addresses[MAX_ADDRESSES];
-	int count = __kgmp_resolve(host, port, addresses), fd = count;
+	int count = __kgmp_resolve(host, port, addresses, MAX_ADDRESSES), fd = count;
 
 	for (int i = 0; i < count; i++) {
 		fd = __kgmp_open_socket((struct sockaddr *)addresses[i].sockaddr, addresses[i].size,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* getaddrinfo(), answered by the owner's resolver. */
+/* getaddrinfo() and getnameinfo(), answered by the owner's resolver. */
 #include <netdb.h>
 #include <stdlib.h>
 
@@ -7,6 +7,8 @@
 
 /* Sixteen addresses, should the hints leave the three socket types open. */
 #define MAX_ANSWERS 48
+/* As long as the owner's resolver allows. */
+#define MAX_NAME 1025
 
 struct answer {
 	struct addrinfo info;
@@ -18,6 +20,7 @@ void freeaddrinfo(struct addrinfo *list)
 	while (list) {
 		struct addrinfo *next = list->ai_next;
 
+		free(list->ai_canonname);
 		free(list);
 		list = next;
 	}
@@ -54,7 +57,9 @@ int getaddrinfo(const char *node, const char *service, const struct addrinfo *hi
 {
 	struct kgmp_host_query query = { .node = (long)node, .service = (long)service };
 	struct kgmp_host_address addresses[MAX_ANSWERS];
+	char *name = NULL;
 	long count;
+	int error;
 
 	if (hints) {
 		query.flags = hints->ai_flags;
@@ -62,8 +67,35 @@ int getaddrinfo(const char *node, const char *service, const struct addrinfo *hi
 		query.type = hints->ai_socktype;
 		query.protocol = hints->ai_protocol;
 	}
-	count = host_wait(KGMP_HOST_RESOLVE, &query, addresses, MAX_ANSWERS);
+	if (query.flags & AI_CANONNAME) {
+		name = malloc(MAX_NAME);
+		if (!name)
+			return EAI_MEMORY;
+	}
+	count = host_wait(name ? KGMP_HOST_RESOLVE_CANONICAL : KGMP_HOST_RESOLVE, &query, addresses,
+			  MAX_ANSWERS, name, MAX_NAME);
 	if (posix_result(count) < 0)
-		return EAI_SYSTEM;
-	return count ? make_list(addresses, count, list) : query.error ?: EAI_NONAME;
+		error = EAI_SYSTEM;
+	else
+		error = count ? make_list(addresses, count, list) : query.error ?: EAI_NONAME;
+	if (error)
+		free(name);
+	else
+		(*list)->ai_canonname = name;
+	return error;
+}
+
+int getnameinfo(const struct sockaddr *address, socklen_t size, char *node, socklen_t node_size,
+		char *service, socklen_t service_size, int flags)
+{
+	struct kgmp_host_names names = {
+		.node = (long)node,
+		.service = (long)service,
+		.node_size = node_size,
+		.service_size = service_size,
+		.flags = flags,
+	};
+
+	return posix_result(host_wait(KGMP_HOST_NAME_ADDRESS, address, size, &names)) ? EAI_SYSTEM :
+											names.error;
 }

@@ -55,7 +55,11 @@ int getpeername(int fd, struct sockaddr *address, socklen_t *size)
 
 int getsockopt(int fd, int level, int name, void *value, socklen_t *size)
 {
-	return store_size(host_call(KGMP_HOST_GETSOCKOPT, fd, level, name, value, *size), size);
+	long result = host_call(KGMP_HOST_GETSOCKOPT, fd, level, name, value, *size);
+
+	if (result == -ERANGE)
+		store_size(host_call(KGMP_HOST_OPTION_SIZE, fd, level, name), size);
+	return store_size(result, size);
 }
 
 int setsockopt(int fd, int level, int name, const void *value, socklen_t size)
@@ -75,25 +79,30 @@ static int64_t send_deadline(int fd)
 	return now + limit.tv_sec * KGMP_SECOND + limit.tv_usec * KGMP_MICROSECOND;
 }
 
-static long await_connection(int fd)
+/* The socket counts as connecting until a further connect() has either ended or undone that. */
+static long await_connection(int fd, const struct sockaddr *address, socklen_t size)
 {
+	static const struct sockaddr nowhere = { .sa_family = AF_UNSPEC };
 	struct pollfd file = { .fd = fd, .events = POLLOUT };
-	/* A connection over loopback is made by now, and is spared the host call for the timeout. */
-	long result = __kgmp_trap(KGMP_TRAP_POLL, &file, 1, 0);
-	int error;
+	int64_t until = send_deadline(fd), left = until - kgmp_now();
+	long result = __kgmp_trap(KGMP_TRAP_POLL, &file, 1,
+				  until == KGMP_FOREVER ? -1 : MAX(left, 0));
+	int error = 0;
 
-	if (!result) {
-		int64_t until = send_deadline(fd), left = until - kgmp_now();
-
-		result = __kgmp_trap(KGMP_TRAP_POLL, &file, 1,
-				     until == KGMP_FOREVER ? -1 : MAX(left, 0));
-	}
 	if (result <= 0)
 		return result ?: -EINPROGRESS;
-	if (file.revents == POLLOUT)
-		return 0;
-	result = host_call(KGMP_HOST_GETSOCKOPT, fd, SOL_SOCKET, SO_ERROR, &error, sizeof(error));
-	return result < 0 ? result : -error;
+	if (file.revents & POLLNVAL)
+		return -EBADF;
+	if (file.revents != POLLOUT)
+		result = host_call(KGMP_HOST_GETSOCKOPT, fd, SOL_SOCKET, SO_ERROR, &error,
+				   sizeof(error));
+	if (result < 0)
+		return result;
+	if (error)
+		host_call(KGMP_HOST_CONNECT, fd, &nowhere, sizeof(nowhere));
+	else if (file.revents == POLLOUT)
+		host_call(KGMP_HOST_CONNECT, fd, address, size);
+	return -error;
 }
 
 int connect(int fd, const struct sockaddr *address, socklen_t size)
@@ -112,5 +121,7 @@ int connect(int fd, const struct sockaddr *address, socklen_t size)
 			break;
 		pause = MIN(pause * 2, LONGEST_RETRY);
 	}
-	return (int)posix_result(result == KGMP_HOST_CONNECTING ? await_connection(fd) : result);
+	return (int)posix_result(result == KGMP_HOST_CONNECTING ?
+					 await_connection(fd, address, size) :
+					 result);
 }

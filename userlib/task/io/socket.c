@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The socket calls that name nothing, and so need no host. */
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 
@@ -20,11 +19,12 @@ static __attribute__((noinline)) long receive_remote(int fd, void *buffer, size_
 	return count;
 }
 
-/* One trap's worth. *@about gets the trap's value. */
+/* One trap's worth. *@about gets the trap's value. Only the host can wait for all of a peek. */
 static long receive_some(int fd, void *buffer, size_t size, int flags, struct sockaddr *address,
 			 socklen_t room, long *about)
 {
-	long count = __kgmp_trap_value(about, KGMP_TRAP_RECVFROM, fd, buffer, size, flags, address,
+	long count = __kgmp_trap_value(about, KGMP_TRAP_RECVFROM, fd, buffer, size,
+				       flags & MSG_PEEK ? flags : flags & ~MSG_WAITALL, address,
 				       room);
 
 	if (count == -EREMOTE)
@@ -35,13 +35,13 @@ static long receive_some(int fd, void *buffer, size_t size, int flags, struct so
 static ssize_t receive(int fd, char *buffer, size_t size, int flags, struct sockaddr *address,
 		       socklen_t *address_size, long *about)
 {
-	bool all = (flags & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL;
+	bool all = (flags & (MSG_WAITALL | MSG_PEEK | MSG_OOB | MSG_ERRQUEUE)) == MSG_WAITALL;
 	socklen_t room = address ? *address_size : 0;
 	size_t done = 0;
 	long count;
 
 	do {
-		count = receive_some(fd, buffer + done, size - done, flags & ~MSG_WAITALL, address,
+		count = receive_some(fd, buffer ? buffer + done : NULL, size - done, flags, address,
 				     room, about);
 		if (count > 0)
 			done += count;
@@ -93,6 +93,7 @@ ssize_t sendto(int fd, const void *buffer, size_t size, int flags, const struct 
 			count = send_remote(fd, rest, size - done, flags, address, address_size);
 		if (count > 0)
 			done += count;
+		flags &= ~MSG_FASTOPEN;
 	} while (count > 0 && done < size);
 	return finish_transfer(done, count);
 }
@@ -102,53 +103,17 @@ ssize_t send(int fd, const void *buffer, size_t size, int flags)
 	return sendto(fd, buffer, size, flags, NULL, 0);
 }
 
-/* A message goes in one piece, so its parts pass through one buffer. */
-ssize_t recvmsg(int fd, struct msghdr *msg, int flags)
+/* For sockets of other families. */
+static __attribute__((noinline)) long accept_remote(int fd, struct sockaddr *address,
+						    socklen_t room, int flags, long *size)
 {
-	size_t size = iovecs_size(msg->msg_iov, msg->msg_iovlen), done = 0;
-	char *whole = malloc(size ?: 1);
-	ssize_t count;
-	long about;
+	struct kgmp_host_peer peer = { .flags = flags };
+	long result = host_wait_on(KGMP_HOST_ACCEPT, fd, &peer);
 
-	if (!whole)
-		return -1;
-	count = receive(fd, whole, size, flags, msg->msg_name, &msg->msg_namelen, &about);
-	for (int i = 0; i < msg->msg_iovlen && (ssize_t)done < count; i++) {
-		size_t part = msg->msg_iov[i].iov_len;
-
-		memcpy(msg->msg_iov[i].iov_base, whole + done,
-		       part < count - done ? part : count - done);
-		done += part;
-	}
-	free(whole);
-	msg->msg_controllen = 0;
-	msg->msg_flags = count >= 0 && about & KGMP_RECV_TRUNCATED ? MSG_TRUNC : 0;
-	return count;
-}
-
-ssize_t sendmsg(int fd, const struct msghdr *msg, int flags)
-{
-	size_t size = iovecs_size(msg->msg_iov, msg->msg_iovlen);
-	char *whole, *end;
-	ssize_t count;
-
-	if (msg->msg_controllen)
-		return posix_result(-EOPNOTSUPP);
-	whole = malloc(size ?: 1);
-	if (!whole)
-		return -1;
-	end = whole;
-	for (int i = 0; i < msg->msg_iovlen; i++)
-		end = mempcpy(end, msg->msg_iov[i].iov_base, msg->msg_iov[i].iov_len);
-	count = sendto(fd, whole, size, flags, msg->msg_name, msg->msg_namelen);
-	free(whole);
-	return count;
-}
-
-/* Sockets of other families have nobody to accept or shut down for them. */
-static int finish_local(long result)
-{
-	return (int)posix_result(result == -EREMOTE ? -EOPNOTSUPP : result);
+	if (result >= 0 && address)
+		memcpy(address, peer.sockaddr, room < peer.size ? room : peer.size);
+	*size = peer.size;
+	return result;
 }
 
 int accept4(int fd, struct sockaddr *address, socklen_t *address_size, int flags)
@@ -156,9 +121,11 @@ int accept4(int fd, struct sockaddr *address, socklen_t *address_size, int flags
 	long size, result = __kgmp_trap_value(&size, KGMP_TRAP_ACCEPT, fd, address,
 					      address ? *address_size : 0, flags);
 
+	if (result == -EREMOTE)
+		result = accept_remote(fd, address, address ? *address_size : 0, flags, &size);
 	if (result >= 0 && address)
 		*address_size = (socklen_t)size;
-	return finish_local(result);
+	return (int)posix_result(result);
 }
 
 int accept(int fd, struct sockaddr *address, socklen_t *address_size)
@@ -168,5 +135,8 @@ int accept(int fd, struct sockaddr *address, socklen_t *address_size)
 
 int shutdown(int fd, int how)
 {
-	return finish_local(__kgmp_trap(KGMP_TRAP_SHUTDOWN, fd, how));
+	long result = __kgmp_trap(KGMP_TRAP_SHUTDOWN, fd, how);
+
+	return (int)posix_result(result == -EREMOTE ? host_call(KGMP_HOST_SHUTDOWN, fd, how) :
+						      result);
 }
