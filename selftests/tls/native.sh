@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # test: kernels=host
 #
-# TLS in a native build, under AddressSanitizer, which also finds a session that is never freed.
+# TLS in a native build, under AddressSanitizer.
 
 # shellcheck source=selftests/tls/lib/checks.sh
 . "$(dirname "$0")/lib/checks.sh"
@@ -15,12 +15,13 @@ check "nothing is linked with OpenSSL" needs_no_openssl "$KGMP_BUILD"/{kgmp,libk
 	"$built/tasks/peer.native"
 check "between tasks" between_tasks owner
 with_others owner
+check "a relay ends with its connection" lets_go_of_connections
 check "a KeyUpdate is followed" meets_key_update "under the new key"
 
 head -c 100M /dev/urandom >file
 start program peer serve 127.0.0.1:PORT
-check "100 MB to curl" whole by_curl
-check "100 MB to s_client" whole by_s_client -tls1_2
+check "100 MB to curl, TLS 1.2" whole by_curl --tls-max 1.2
+check "100 MB to s_client, TLS 1.3" whole by_s_client -tls1_3
 start s_server -WWW
 check "100 MB from s_server" whole by_task
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# test: schedulers=shared
+# test: kernels=stock quick=no
 #
 # The kernel's TLS with curl and openssl at the other end.
 
@@ -19,11 +19,9 @@ check "--user cannot open root's key" exits 1 "cannot read server.key: Permissio
 start "${as_nobody[@]}" 127.0.0.1:PORT /dev/fd/7 7<server.key
 check "but can inherit it" handled "in the kernel" by_s_client
 
-chacha=owner
-! kernel_has_modules || chacha=kernel
-check "ChaCha20, TLS 1.3" handled "304 TLS_CHACHA20_POLY1305_SHA256 in the $chacha" \
+check "ChaCha20, TLS 1.3" handled "304 TLS_CHACHA20_POLY1305_SHA256 in the kernel" \
 	by_s_client -ciphersuites TLS_CHACHA20_POLY1305_SHA256
-check "ChaCha20, TLS 1.2" handled "CHACHA20_POLY1305_SHA256 in the $chacha" \
+check "ChaCha20, TLS 1.2" handled "CHACHA20_POLY1305_SHA256 in the kernel" \
 	by_s_client -tls1_2 -cipher ECDHE-ECDSA-CHACHA20-POLY1305
 check "a cipher that the kernel lacks" handled "CBC_SHA in the owner" \
 	by_s_client -tls1_2 -cipher ECDHE-ECDSA-AES128-SHA

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# test: kernels=stock
+# test: kernels=stock schedulers=private
 #
 # The same calls on a kernel that has no TLS.
 
@@ -9,4 +9,5 @@
 
 check "the kernel has no TLS" eventually unload_kernel_tls
 check "between tasks" between_tasks owner
+check "an exit loses nothing" sends_all_at_exit
 finish

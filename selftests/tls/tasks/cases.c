@@ -15,8 +15,8 @@
 
 #include "../../lib/case.h"
 
-#define SERVER(...) checked(kgmp_tls_server(&(struct kgmp_tls_options){ __VA_ARGS__ }, NULL))
-#define CLIENT(...) checked(kgmp_tls_client(&(struct kgmp_tls_options){ __VA_ARGS__ }, NULL))
+#define SERVER(...) made(kgmp_tls_server(&(struct kgmp_tls_options){ __VA_ARGS__ }, NULL))
+#define CLIENT(...) made(kgmp_tls_client(&(struct kgmp_tls_options){ __VA_ARGS__ }, NULL))
 #define IDENTITY(name) .certificate = name ".crt", .key = name ".key"
 #define SILENT 1000
 
@@ -33,6 +33,13 @@ static kgmp_tls relaying_server;
 static bool in_kernel;
 static int listener;
 static char address[32];
+static int nr_handles;
+
+static kgmp_tls made(kgmp_tls tls)
+{
+	nr_handles++;
+	return checked(tls);
+}
 
 static __attribute__((noinline)) void connect_ends(void)
 {
@@ -300,7 +307,7 @@ static void bad_servers(void)
 /* The test makes stranger.crt the system's only authority. */
 static void verifies_by_default(void)
 {
-	kgmp_tls plain = checked(kgmp_tls_client(NULL, NULL));
+	kgmp_tls plain = made(kgmp_tls_client(NULL, NULL));
 
 	refused(server, plain, "localhost", EKEYREJECTED, "issuer");
 	connect_ends();
@@ -379,6 +386,7 @@ static void misuse(void)
 
 	CHECK_EQ(kgmp_tls_client(&options, NULL), -EINVAL);
 	CHECK_EQ(kgmp_tls_free(freed), 0);
+	nr_handles--;
 	CHECK_EQ(kgmp_tls_free(freed), -EBADF);
 	connect_ends();
 	CHECK_EQ(kgmp_tls_connect(freed, near.fd, "localhost", NULL), -EINVAL);
@@ -438,6 +446,14 @@ static void silent_handshakes(void)
 		close(silent[i]);
 }
 
+/* Sessions take their numbers from the same counter as handles, and are freed by the same call. */
+static void no_session_is_left(void)
+{
+	for (kgmp_tls tls = CLIENT(.flags = KGMP_TLS_NO_VERIFY); tls > 0; tls--)
+		nr_handles -= !kgmp_tls_free(tls);
+	CHECK_EQ(nr_handles, 0);
+}
+
 static const struct test_case cases[] = {
 	CASE(reports),
 	CASE(half_close),
@@ -455,6 +471,7 @@ static const struct test_case cases[] = {
 	CASE(misuse),
 	CASE(over_a_unix_socket),
 	CASE(silent_handshakes),
+	CASE(no_session_is_left),
 };
 
 int main(int argc, char **argv)

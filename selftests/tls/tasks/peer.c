@@ -3,10 +3,12 @@
  * One end of a connection with another implementation. It logs each handshake to stderr.
  *
  *	serve ADDRESS [KEY]	answers any request with "file", which ends where the stream does
+ *	once ADDRESS		the same for one client, and then exits without a close
  *	fetch ADDRESS		asks for /file, and copies the answer to stdout
  */
 #include <fcntl.h>
 #include <kgmp/tls.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +17,8 @@
 #include <unistd.h>
 
 #include "../../lib/check.h"
+
+static bool serves_once;
 
 static void log_handshake(int err, const struct kgmp_tls_report *report)
 {
@@ -48,6 +52,8 @@ static void answer(kgmp_tls server, int fd)
 	log_handshake(err, &report);
 	if (!err)
 		send_file(fd);
+	if (serves_once)
+		exit(0);
 	close(fd);
 }
 
@@ -91,5 +97,8 @@ static int fetch(const char *address)
 int main(int argc, char **argv)
 {
 	CHECK(argc >= 3);
-	return strcmp(argv[1], "serve") ? fetch(argv[2]) : serve(argv[2], argv[3] ?: "server.key");
+	if (!strcmp(argv[1], "fetch"))
+		return fetch(argv[2]);
+	serves_once = !strcmp(argv[1], "once");
+	return serve(argv[2], argv[3] ?: "server.key");
 }
