@@ -15,6 +15,7 @@
 #include "io/tls.h"
 #include "sched/group.h"
 
+#define RECEIVE_FLAGS (MSG_CMSG_CLOEXEC | MSG_DONTWAIT | MSG_NOSIGNAL | MSG_PEEK | MSG_WAITALL)
 /* The records that one call drops, which bounds its time on a P. */
 #define DROP_MAX 16
 /* From look_at_record(): try the receive again. */
@@ -167,16 +168,7 @@ static int receive_data(struct kgmp_tls *tls, struct socket *sock, struct msghdr
 static int receive_from_kernel(struct kgmp_tls *tls, struct socket *sock, struct msghdr *msg,
 			       unsigned int flags)
 {
-	size_t control_room = msg->msg_controllen;
-	int result = READ_ONCE(tls->error);
-
-	if (result)
-		return result;
-	/* With room for a record's type, the caller would be given records of every type. */
-	msg->msg_controllen = 0;
-	result = receive_data(tls, sock, msg, flags);
-	msg->msg_controllen = control_room;
-	msg->msg_flags &= ~(MSG_CTRUNC | MSG_EOR);
+	int result = READ_ONCE(tls->error) ?: receive_data(tls, sock, msg, flags);
 
 	/* The first two are for a record's header. */
 	if (result == -EINVAL || result == -EMSGSIZE || result == -EBADMSG) {
@@ -205,16 +197,26 @@ static int receive_from_relay(struct kgmp_tls *tls, struct socket *sock, struct 
 
 int kgmp_tls_receive(struct kgmp_file *file, struct msghdr *msg, unsigned int flags)
 {
+	size_t control_room = msg->msg_controllen;
 	struct kgmp_tls *tls = kgmp_tls_of(file);
 	struct socket *sock = kgmp_socket_of(file);
+	int result;
 
-	if (flags & ~(MSG_CMSG_CLOEXEC | MSG_DONTWAIT | MSG_NOSIGNAL | MSG_PEEK))
+	if (flags & ~RECEIVE_FLAGS)
 		return -EOPNOTSUPP;
 	if (!msg_data_left(msg))
 		return 0;
+	flags = (flags & MSG_PEEK) | MSG_DONTWAIT;
+	/* With room for a record's type, the caller would be given records of every type. */
+	msg->msg_control = NULL;
+	msg->msg_controllen = 0;
 	if (tls->mode == KGMP_TLS_RELAYED)
-		return receive_from_relay(tls, sock, msg, flags | MSG_DONTWAIT);
-	return receive_from_kernel(tls, sock, msg, flags | MSG_DONTWAIT);
+		result = receive_from_relay(tls, sock, msg, flags);
+	else
+		result = receive_from_kernel(tls, sock, msg, flags);
+	msg->msg_controllen = control_room;
+	msg->msg_flags &= ~(MSG_CTRUNC | MSG_EOR);
+	return result;
 }
 
 /*

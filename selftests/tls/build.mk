@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 TLS_TESTS := $(BUILD)/selftests/tls
-TEST_TARGETS += $(TLS_TESTS)/pem/.complete $(TLS_TESTS)/kernels \
+TEST_TARGETS += $(TLS_TESTS)/pem/.complete $(TLS_TESTS)/kernels $(TLS_TESTS)/hello_tls.kgmp \
 	$(addprefix $(TLS_TESTS)/tasks/,cases.native peer.native)
 
 $(TLS_TESTS)/tasks/cases.kgmp $(TLS_TESTS)/tasks/cases.native: selftests/lib/case.h \
@@ -10,6 +10,12 @@ $(TLS_TESTS)/tasks/%.native: private TASK_FLAGS += -D_GNU_SOURCE -fsanitize=addr
 
 $(TLS_TESTS)/pem/.complete: selftests/tls/make-certificates
 	$(call show,PEM)$< $(@D) && touch $@
+
+$(TLS_TESTS)/hello_tls.c: docs/tls.md
+	$(extract_sample)
+
+$(TLS_TESTS)/hello_tls.kgmp: $(TLS_TESTS)/hello_tls.c $(TASK_DEPS)
+	$(call kgmp_build,--check -Wall -Werror,$<)
 
 # Where a guest finds its kernel's modules.
 $(TLS_TESTS)/kernels:

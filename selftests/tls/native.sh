@@ -13,7 +13,7 @@ needs_no_openssl() {
 
 check "nothing is linked with OpenSSL" needs_no_openssl "$KGMP_BUILD"/{kgmp,libkgmp.so} \
 	"$built/tasks/peer.native"
-check "between tasks" between_tasks owner
+check "between tasks" between_tasks owner 50
 with_others owner
 check "a relay ends with its connection" lets_go_of_connections
 check "a KeyUpdate is followed" meets_key_update "under the new key"

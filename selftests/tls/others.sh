@@ -11,6 +11,15 @@ check "the kernel has TLS" load_kernel_tls
 with_others kernel
 check "a KeyUpdate is an error" meets_key_update "Key has expired"
 
+greets() {
+	kgmp run "$built/hello_tls.kgmp" &
+	eventually is_listening 8443 &&
+		exits 0 hello openssl s_client -quiet -verify_return_error -CAfile root.crt \
+			-connect 127.0.0.1:8443 </dev/null
+}
+
+check "the manual's server" greets
+
 chmod 755 .
 chmod 600 server.key
 as_nobody=(kgmp run --user nobody "$built/tasks/peer.kgmp" serve)

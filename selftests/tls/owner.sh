@@ -8,6 +8,6 @@
 . "$(dirname "$0")/lib/checks.sh"
 
 check "the kernel has no TLS" eventually unload_kernel_tls
-check "between tasks" between_tasks owner
+check "between tasks" between_tasks owner 50
 check "an exit loses nothing" sends_all_at_exit
 finish

@@ -8,9 +8,10 @@
 
 head -c 200000 /dev/urandom >file
 
+# between_tasks WHO SILENT
 between_tasks() {
 	ulimit -n "$(ulimit -Hn)"
-	SSL_CERT_FILE=stranger.crt SSL_CERT_DIR=nowhere exits 0 "all passed" run cases "$1" </dev/null
+	SSL_CERT_FILE=stranger.crt SSL_CERT_DIR=nowhere exits 0 "all passed" run cases "$@" </dev/null
 }
 
 # handled LOG_LINE CLIENT ARGUMENT...: the file arrives whole, and the server has logged the line.

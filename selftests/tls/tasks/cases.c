@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* TLS between tasks. The argument, "kernel" or "owner", is who must turn out to have the records. */
+/*
+ * TLS between tasks. The arguments are who must turn out to have the records, "kernel" or "owner",
+ * and the number of silent handshakes.
+ */
 #define NATIVE_CASES
 #include <fcntl.h>
 #include <kgmp/tls.h>
@@ -18,7 +21,7 @@
 #define SERVER(...) made(kgmp_tls_server(&(struct kgmp_tls_options){ __VA_ARGS__ }, NULL))
 #define CLIENT(...) made(kgmp_tls_client(&(struct kgmp_tls_options){ __VA_ARGS__ }, NULL))
 #define IDENTITY(name) .certificate = name ".crt", .key = name ".key"
-#define SILENT 1000
+#define MAX_SILENT 1000
 
 struct end {
 	int fd;
@@ -33,7 +36,7 @@ static kgmp_tls relaying_server;
 static bool in_kernel;
 static int listener;
 static char address[32];
-static int nr_handles;
+static int nr_handles, nr_silent;
 
 static kgmp_tls made(kgmp_tls tls)
 {
@@ -103,7 +106,11 @@ static __attribute__((noinline)) void ends_with(int fd, int error)
 {
 	char byte;
 	struct iovec part = { &byte, 1 };
-	struct msghdr message = { .msg_iov = &part, .msg_iovlen = 1 };
+	struct cmsghdr control[4];
+	struct msghdr message = { .msg_iov = &part,
+				  .msg_iovlen = 1,
+				  .msg_control = control,
+				  .msg_controllen = sizeof(control) };
 	int sink = open("/dev/null", O_WRONLY);
 
 	CHECK_EQ(read(fd, &byte, 1) ? errno : 0, error);
@@ -427,10 +434,10 @@ static int wait_in_vain(int fd)
 /* Every tenth stops in the middle of its hello. */
 static void silent_handshakes(void)
 {
-	static int silent[SILENT];
+	static int silent[MAX_SILENT];
 	struct kgmp_scope scope = {};
 
-	for (int i = 0; i < SILENT; i++) {
+	for (int i = 0; i < nr_silent; i++) {
 		connect_ends();
 		silent[i] = near.fd;
 		if (i % 10 == 0)
@@ -442,7 +449,7 @@ static void silent_handshakes(void)
 	close_ends();
 	kgmp_scope_cancel(&scope);
 	kgmp_scope_wait(&scope);
-	for (int i = 0; i < SILENT; i++)
+	for (int i = 0; i < nr_silent; i++)
 		close(silent[i]);
 }
 
@@ -478,7 +485,9 @@ int main(int argc, char **argv)
 {
 	struct sockaddr_in bound;
 
-	CHECK(argc == 2);
+	CHECK(argc == 3);
+	nr_silent = atoi(argv[2]);
+	CHECK(nr_silent <= MAX_SILENT);
 	in_kernel = !strcmp(argv[1], "kernel");
 	listener = (int)checked(kgmp_listen("127.0.0.1:0"));
 	getsockname(listener, (struct sockaddr *)&bound, &(socklen_t){ sizeof(bound) });
