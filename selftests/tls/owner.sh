@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# test: kernels=stock schedulers=private
+# test: kernels=stock schedulers=private quick=no
 #
 # The same calls on a kernel that has no TLS.
 
