@@ -6,6 +6,8 @@
 #include "store.h"
 
 #define SHARD_BITS 6
+/* A shard halves its buckets when it has this many for each entry. */
+#define SPARSE 8
 
 struct entry {
 	struct entry *next;
@@ -41,10 +43,9 @@ static uint64_t hash_of(struct text key)
 	return hash ^ hash >> 32;
 }
 
-/* Without memory for more buckets, the chains just get longer. */
-static void grow(struct shard *shard)
+/* Without memory for new buckets, the old ones go on serving. */
+static void rehash(struct shard *shard, size_t mask)
 {
-	size_t mask = 2 * shard->mask + 1;
 	struct entry **buckets = (struct entry **)calloc(mask + 1, sizeof(void *));
 
 	if (!buckets)
@@ -79,9 +80,13 @@ void store_open(struct slot *slot, struct text key)
 
 void store_close(struct slot *slot)
 {
-	if (slot->shard->count > slot->shard->mask + 1)
-		grow(slot->shard);
-	kgmp_unlock(&slot->shard->lock);
+	struct shard *shard = slot->shard;
+
+	if (shard->count > shard->mask + 1)
+		rehash(shard, 2 * shard->mask + 1);
+	else if (shard->count < shard->mask / SPARSE)
+		rehash(shard, shard->mask / 2);
+	kgmp_unlock(&shard->lock);
 }
 
 bool slot_get(const struct slot *slot, struct text *value)
