@@ -105,4 +105,10 @@ check "it has one if a grant looks before it writes" breaks permit WITHOUT_WRITI
 check "it has one if a cancel clears it before it bars the task" \
 	breaks permit WITHOUT_BARRING_FIRST cancelled
 
+check "the heap's caches give each block one holder" holds heap_cache
+check "one gets two, or none, if a flush does not claim the cache" \
+	breaks heap_cache WITHOUT_CLAIM_IN_FLUSH in_spans
+check "a spare gets two if it is taken without a cmpxchg" \
+	breaks heap_cache WITHOUT_CMPXCHG_OF_SPARE in_pool
+
 finish

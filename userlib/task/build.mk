@@ -16,7 +16,7 @@ TASK_TARGET_FLAGS := -target bpfel -mcpu=v4 -nostdlibinc -D__KGMP__
 TASK_CFLAGS := $(TASK_TARGET_FLAGS) -O2 -g -ffp-contract=off -fno-jump-tables -fno-math-errno \
 	-Xclang -disable-llvm-passes -emit-llvm
 TASK_SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) $(TASK_HEADER_DIRS:%=-I%) \
-	-isystem $(TASK_UPSTREAM)/include
+	-iquote userlib/task -isystem $(TASK_UPSTREAM)/include
 TASK_TIDY_FLAGS := $(TASK_TARGET_FLAGS) $(TASK_SOURCE_FLAGS)
 
 TASK_SOURCES += $(TASK_LIB_SOURCES)
@@ -36,6 +36,8 @@ $(BUILD)/userlib/task/libc/%: private SRC_FLAGS += -isystem $(TASK_UPSTREAM)/int
 # Or the optimiser would turn memcpy into a call of memcpy.
 $(BUILD)/userlib/task/libc/memory.bc: private SRC_FLAGS += -ffreestanding
 $(BUILD)/userlib/task/libc/malloc.bc: private SRC_FLAGS += -ffreestanding -Os
+# Every image carries the heap.
+$(BUILD)/userlib/task/heap/%.bc: private SRC_FLAGS += -Os
 
 # Stack traces name the library's files from the top of the tree, not by where it was built.
 $(BUILD)/userlib/task/%.bc: userlib/task/%.c $(TASK_UPSTREAM)/.complete

@@ -9,8 +9,8 @@ import https
 from bench import Reading
 from entries import (
     Entry, Program, busy_goroutines, busy_tasks, call, example, example_proxy, go, go_echo, in_kernel, loaded,
-    memory_taken, native, native_dial, native_proxy, nginx, paced, probed, program, proxied, redis, submit, task,
-    task_udp_echo, timed, wakeups, with_procs,
+    memory_taken, native, native_dial, native_proxy, nginx, paced, probed, program, proxied, redis, refilled, submit,
+    task, task_udp_echo, timed, wakeups, with_procs,
 )
 
 SHARED, PRIVATE, BOTH = ("shared",), ("private",), ("shared", "private")
@@ -34,6 +34,7 @@ class Metric:
     of: Callable[[Reading, int], float]  # given the operations that were done
     judged: bool = True  # by the case's targets and limit
     compared: bool = True  # in a ratio
+    limit: float | None = None  # replaces the case's
 
 
 COST = Metric("", "time", lambda reading, n: reading["ns"] / n)
@@ -44,6 +45,9 @@ SLOWDOWN = Metric(": cost over idle", "factor", lambda reading, n: reading["ns"]
 LOSS = Metric(": busy tasks lose", "percent", lambda reading, _: reading["lost"] / 1e4, False, False)
 CALLS = Metric(": system calls", "rate", lambda reading, n: reading["calls"] / n, False, False)
 SWITCHES = Metric(": switches", "rate", lambda reading, n: reading["switches"] / n, False, False)
+PEAK = Metric(": peak of the first 10", "bytes", lambda reading, _: reading["early"], False)
+CREEP = Metric(": later peak over that", "factor", lambda reading, _: reading["late"] / reading["early"], limit=1.1)
+KEPT = Metric(": kept at the end", "bytes", lambda reading, _: reading["kept"], limit=8 << 20)
 
 
 def sum_below(n: int) -> int:
@@ -176,6 +180,11 @@ def imported(name: str, title: str, n: int) -> Case:
     return Case(f"import-{name}", f"Imported crc32 of {title}", n, contestants, checksum=None)
 
 
+def local_array(name: str, title: str, size: int) -> Case:
+    contestants = [Contestant("kgmp", timed(task("heap", "local_array", size)))]
+    return Case(f"array-{name}", f"A call with a local array of {title}", 20_000, contestants, schedulers=SHARED)
+
+
 def scale(what: str, n: int, fewer: int, entry: Callable[[int], Entry]) -> Case:
     contestants = [Contestant("kgmp", entry(10 * fewer)), Contestant(f"kgmp, {fewer:,}", entry(fewer), SCALE_TARGET)]
     return Case(f"scale-{what}", f"Ten times the {what}: {10 * fewer:,}", n, contestants, schedulers=SHARED)
@@ -239,7 +248,9 @@ COMPUTING = [
     code("json", "jsmn", 30),
     code("hash", "xxHash", 600),
     code("png", "PNG", 10, image="png"),
-    libc("libc-malloc", "malloc and free", 50_000, "allocate"),
+    libc("libc-malloc", "malloc and free", 50_000, "allocate", 0.7),
+    local_array("small", "100 bytes", 100),
+    local_array("large", "64 KiB", 64 << 10),
     libc("libc-snprintf", "snprintf", 5_000, "format"),
     libc("libc-memcpy", "memcpy of 64 KiB", 500, "copy", 0.8),
     libc("libc-memchr", "memchr of 64 KiB", 500, "search"),
@@ -258,6 +269,13 @@ SIZE = [
         Contestant("kgmp", with_procs(2, task("sched", "crunch", 20))),
         Contestant("kgmp, 1 P", with_procs(1, task("sched", "crunch", 20)), 1.8),
     ], checksum=lambda n: n * 6765, modes=("wall", "here"), schedulers=SHARED),
+    Case("malloc-procs", "malloc and free on 2 Ps", 200_000, [
+        Contestant("kgmp", with_procs(2, task("heap", "together", 8))),
+        Contestant("kgmp, 1 P", with_procs(1, task("heap", "together", 8)), 1),
+    ], modes=("wall", "here"), schedulers=SHARED),
+    Case("refill", "kv, 20 refills", 16 << 10, [Contestant("kgmp", refilled(example("kv")))],
+         (PEAK, CREEP, KEPT), checksum=None, modes=("icount", "here"), grows=False, schedulers=SHARED),
+    scale("blocks", 200_000, 10_000, lambda width: timed(task("heap", "fill_and_empty", width))),
     scale("tasks", 300_000, 1_000, lambda width: timed(task("sched", "yield", width))),
     scale("timers", 10_000, 5_000, lambda width: timed(task("waits", "timeouts", width))),
     scale("connections", 3_000, 100, lambda width: loaded(example("echo"), "echo", width)),

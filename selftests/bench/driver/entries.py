@@ -25,6 +25,8 @@ BUSY_LIMIT_MS = 1000  # a case beside busy tasks stops then, however few operati
 PACED_CONNECTIONS = 8
 IDLE_SECONDS = 1
 SETTLE_SECONDS = 2  # by then sysmon has retired the spare Ms that earlier cases left
+REFILL_SIZES = 256, 4_000, 700, 40_000, 1_500, 100_000, 400, 12_000, 2_500, 25_000  # of kv's values, by round
+RETURN_SECONDS = 6  # by then idle pages have gone back to the system
 
 
 def task(image: str, function: str, width: int = 1) -> Program:
@@ -189,6 +191,25 @@ def memory_taken(bench: Bench, command: Command) -> Reading:
     before = settled_bytes()
     with bench.hold(command) as (reading, _):
         return reading | {"bytes": before - available_bytes()}
+
+
+def refilled(server: Program) -> Entry:
+    """Fills a kv server with n KiB and empties it, once for each of REFILL_SIZES and then all over again."""
+    def trial(bench: Bench, n: int) -> Reading:
+        port, peaks = free_port(), []
+        client: Command = [bench.path("programs/refill"), port]
+        with bench.serve(server(bench, port), port):
+            before = settled_bytes()
+            for size in 2 * REFILL_SIZES:
+                bench.read([*client, "fill", n, size])
+                peaks.append(before - available_bytes())
+                reading = bench.read([*client, "empty", n, size])
+            time.sleep(RETURN_SECONDS)
+            kept = before - settled_bytes()
+        half = len(REFILL_SIZES)
+        return reading | {"early": max(peaks[:half]), "late": max(peaks[half:]), "kept": kept}
+
+    return lambda bench: nullcontext(lambda n: trial(bench, n))
 
 
 def count_switches(owner: int) -> int:

@@ -115,7 +115,7 @@ def aims(case: Case, metric: Metric, peer: Contestant | None, mode: str) -> tupl
     if peer and peer.time_target and metric is COST and base != "icount":
         target = peer.time_target
     # An emulator's milliseconds are its own.
-    return target, None if metric.unit == "time" and base == "wall" else case.limit
+    return target, None if metric.unit == "time" and base == "wall" else metric.limit or case.limit
 
 
 def rows_of(case: Case, metric: Metric, mode: str, n: int, readings: Readings) -> Iterator[Row]:

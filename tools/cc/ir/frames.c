@@ -159,8 +159,24 @@ static void legalize_frame(LLVMValueRef function)
 	free(variable.items);
 }
 
+/*
+ * The library's two functions share the program's heap, so they were linked with the program. They
+ * get their names only here: a helper that called one by a name in the library would link a second heap.
+ */
+static void publish(LLVMModuleRef module, const char *library_name, const char *name)
+{
+	LLVMValueRef function = LLVMGetNamedFunction(module, library_name);
+
+	if (!function)
+		return;
+	set_name(function, name);
+	LLVMSetLinkage(function, LLVMExternalLinkage);
+}
+
 void legalize_frames(LLVMModuleRef module)
 {
+	publish(module, "__kgmp_locals_take", "__kgmp_alloca");
+	publish(module, "__kgmp_locals_release", "__kgmp_alloca_release");
 	for_each_function(function, module)
 		legalize_frame(function);
 }

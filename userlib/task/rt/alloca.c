@@ -1,102 +1,48 @@
 // SPDX-License-Identifier: MIT
 /*
  * Memory for variable-length arrays, alloca() and very large locals. A function
- * keeps its blocks on a list, newest first, and gives them back as scopes end.
- * Free blocks wait in one lock-free stack for each power of two.
+ * keeps its blocks on a list, and gives them back as scopes end.
+ *
+ * The compiler adds the calls after it has optimized, so both functions are marked as used. They
+ * touch no thread-local variable, since a task's block of those may itself come from here.
  */
-#include <kgmp/trap.h>
-#include <stdint.h>
+#include "heap/cache.h"
+#include "heap/large.h"
+#include "heap/locals.h"
 
-#define MIN_ORDER 6
-#define MAX_ORDER 31
-#define BATCH_SIZE (16UL << 10)
+#define MAX_LOCAL (1UL << 31)
 
-struct block {
-	struct block *next;
-	unsigned long order;
-};
-
-/*
- * The lower half of a block's address, or 0, under a count of changes. Without
- * the count, a pop could miss that its block was taken and put back meanwhile.
- */
-static uint64_t free_blocks[MAX_ORDER + 1];
-
-static struct block *top_block(uint64_t top)
+__attribute__((used)) void *__kgmp_locals_take(struct local **list, unsigned long size,
+					       unsigned long alignment)
 {
-	uintptr_t arena = (uintptr_t)free_blocks >> 32 << 32;
-
-	return (uint32_t)top ? (struct block *)(arena | (uint32_t)top) : 0;
-}
-
-static _Bool replace_top(uint64_t *stack, uint64_t *top, struct block *block)
-{
-	uint64_t next = ((*top >> 32) + 1) << 32 | (uint32_t)(uintptr_t)block;
-
-	return __atomic_compare_exchange_n(stack, top, next, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
-}
-
-static void push(struct block *block)
-{
-	uint64_t *stack = &free_blocks[block->order];
-	uint64_t top = __atomic_load_n(stack, __ATOMIC_ACQUIRE);
-
-	do
-		block->next = top_block(top);
-	while (!replace_top(stack, &top, block));
-}
-
-static struct block *pop(unsigned long order)
-{
-	uint64_t top = __atomic_load_n(&free_blocks[order], __ATOMIC_ACQUIRE);
+	unsigned long overhead = MAX(alignment, ALIGNMENT);
 	struct block *block;
+	struct local *local;
 
-	do
-		block = top_block(top);
-	while (block && !replace_top(&free_blocks[order], &top, block->next));
-	return block;
-}
-
-static void refill(unsigned long order)
-{
-	unsigned long size = 1UL << order, total = size < BATCH_SIZE ? BATCH_SIZE : size;
-	long memory = __kgmp_trap(KGMP_TRAP_MEMORY, total);
-
-	if (memory < 0)
-		__kgmp_trap(KGMP_TRAP_PANIC, KGMP_CAUSE_STACK_MEMORY, 0, 0);
-	for (unsigned long offset = 0; offset < total; offset += size) {
-		struct block *block = (struct block *)(memory + offset);
-
-		block->order = order;
-		push(block);
-	}
-}
-
-void *__kgmp_alloca(struct block **list, unsigned long size, unsigned long alignment)
-{
-	unsigned long order = MIN_ORDER;
-	unsigned long overhead = alignment > sizeof(struct block) ? alignment :
-								    sizeof(struct block);
-	struct block *block;
-
-	if (size > (1UL << MAX_ORDER) - overhead)
+	if (unlikely(size > MAX_LOCAL - overhead))
 		__kgmp_trap(KGMP_TRAP_PANIC, KGMP_CAUSE_STACK_OVERFLOW, 0, 0);
-	while (1UL << order < size + overhead)
-		order++;
-	while (!(block = pop(order)))
-		refill(order);
-	block->next = *list;
-	*list = block;
-	return (void *)(((uintptr_t)(block + 1) + alignment - 1) & -alignment);
+	size += overhead;
+	block = size <= MAX_SMALL ? small_take(class_of(size, LOCALS)) :
+				    __kgmp_large_take(size, LOCALS);
+	if (unlikely(!block)) {
+		__kgmp_trap(KGMP_TRAP_PANIC, KGMP_CAUSE_STACK_MEMORY, 0, 0);
+		__builtin_unreachable();
+	}
+	local = memory_of(block);
+	local->next = *list;
+	*list = local;
+	return (void *)(((uintptr_t)local + overhead) & -overhead);
 }
 
-/* Frees the blocks that are newer than @mark. */
-void __kgmp_alloca_release(struct block **list, struct block *mark)
+__attribute__((used)) void __kgmp_locals_release(struct local **list, struct local *mark)
 {
 	while (*list != mark) {
-		struct block *block = *list;
+		struct block *block = block_of(*list);
 
-		*list = block->next;
-		push(block);
+		*list = (*list)->next;
+		if (is_small(block))
+			small_give(block);
+		else
+			__kgmp_large_give(block, LOCALS);
 	}
 }
