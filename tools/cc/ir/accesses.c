@@ -26,6 +26,12 @@ LLVMMetadataRef subprogram_of(LLVMValueRef inst)
 			  LLVMGetSubprogram(function_of(inst));
 }
 
+/* The C file that was being compiled, also for a function in a header. Empty without a record. */
+const char *unit_file(LLVMMetadataRef subprogram)
+{
+	return subprogram ? scope_file(metadata_operand(subprogram, SUBPROGRAM_UNIT)) : "";
+}
+
 bool is_users_code(LLVMMetadataRef subprogram)
 {
 	LLVMMetadataRef unit = metadata_operand(subprogram, SUBPROGRAM_UNIT);

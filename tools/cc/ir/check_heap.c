@@ -139,7 +139,7 @@ static LLVMValueRef check_library_instruction(LLVMValueRef inst)
 
 static bool is_checked(LLVMMetadataRef subprogram)
 {
-	const char *file = scope_file(subprogram);
+	const char *file = unit_file(subprogram);
 
 	for (size_t i = 0; i < ARRAY_SIZE(unchecked_files); i++)
 		if (strstr(file, unchecked_files[i]))
@@ -165,7 +165,8 @@ void check_library_heap(LLVMModuleRef module)
 	for_each_function(function, module) {
 		LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
 
-		if (LLVMIsDeclaration(function) || !subprogram || is_users_code(subprogram))
+		/* Some of the library, such as fclose(), has no debug records. */
+		if (LLVMIsDeclaration(function) || is_users_code(subprogram))
 			continue;
 		if (is_checked(subprogram))
 			rewrite_function(function, check_library_instruction);

@@ -86,6 +86,7 @@ unsigned int list_accesses(LLVMValueRef inst, struct access accesses[MAX_ACCESSE
 bool is_offset(LLVMValueRef pointer);
 void note_users_code(LLVMModuleRef module);
 LLVMMetadataRef subprogram_of(LLVMValueRef inst);
+const char *unit_file(LLVMMetadataRef subprogram);
 bool is_users_code(LLVMMetadataRef subprogram);
 bool is_string_function(LLVMMetadataRef subprogram);
 void want_checker(LLVMModuleRef module, const char *name);
