@@ -12,6 +12,6 @@ all_closed() {
 
 check "the kernel has TLS" load_kernel_tls
 [[ $KGMP_KERNEL == stock ]] && silent=1000 || silent=50
-check "between tasks" between_tasks kernel $silent
+check "between tasks" between_tasks kernel "$silent"
 check "no connection is left in the kernel" eventually all_closed
 finish
