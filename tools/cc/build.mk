@@ -14,3 +14,14 @@ $(BUILD)/kgmp-cc: $(call objects,$(CC_SOURCES) userlib/host/image.c)
 
 TARGETS += $(BUILD)/kgmp-cc
 TASK_DEPS += $(BUILD)/kgmp-cc
+
+# The task library holds all of these, so their archives are empty. Build systems look for them.
+CC_EMPTY_LIBRARIES := $(patsubst %,$(BUILD)/lib/kgmp/lib/lib%.a,atomic c dl m pthread rt util)
+
+$(CC_EMPTY_LIBRARIES):
+	$(call show,AR)echo '!<arch>' >$@
+$(BUILD)/lib/kgmp/toolchain.cmake: tools/cc/driver/toolchain.cmake
+	$(call show,COPY)cp $< $@
+
+TARGETS += $(BUILD)/lib/kgmp/toolchain.cmake
+$(BUILD)/kgmp-cc: | $(CC_EMPTY_LIBRARIES)

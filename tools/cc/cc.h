@@ -44,7 +44,8 @@ struct bytes {
 };
 
 struct options {
-	struct strings sources;
+	struct strings sources; /* C files, objects and archives */
+	struct strings whole_archives; /* those of them whose members are all linked */
 	struct strings clang_flags; /* -I, -D and the like, as the user gave them */
 	struct strings native_libraries; /* in which a native build finds its imports */
 	const char *output;
@@ -52,6 +53,8 @@ struct options {
 	const char *embed; /* the name of the C array to write, or NULL */
 	unsigned int first_stack;
 	bool first_stack_is_fixed; /* for every function, however little it needs */
+	bool is_executable; /* only main is for the host to call */
+	bool ignores_unused; /* code that main does not reach may use what is undefined */
 	bool check;
 	bool check_heap;
 	bool native;
@@ -62,9 +65,26 @@ struct options {
 /* options.c */
 void parse_options(struct options *options, int argc, char **argv);
 _Noreturn void print_help(void);
+void start_options(struct options *options);
+void add_include_directory(struct options *options, const char *directory);
+bool take_image_option(struct options *options, const char *word);
+void check_sources(const struct options *options);
+void finish_options(struct options *options);
+const char *find_task_library(void);
+char *stem(const char *path);
+
+/* driver/driver.c */
+bool run_driver(struct options *options, int argc, char **argv);
+
+/* ir/front_end.c */
+void push_front_end_flags(struct strings *arguments, const struct options *options);
+
+/* ir/objects.c */
+bool is_compiled(const char *path);
 
 /* clang.c */
 void run_clang(const struct strings *arguments, struct bytes *output);
+void run_task_clang(struct strings *arguments, const char *source, struct bytes *output);
 
 /* native.c */
 void build_native(const struct options *options);
@@ -84,6 +104,8 @@ char *format(const char *format, ...) PRINTF_LIKE(1, 2);
 char *printable(const char *text);
 bool starts_with(const char *text, const char *prefix);
 void append(struct bytes *bytes, const void *data, size_t size);
+char *skip_byte_order_mark(char *text);
+bool is_regular_file(const char *path);
 bool read_all(int fd, struct bytes *bytes);
 bool read_file(const char *path, struct bytes *bytes);
 

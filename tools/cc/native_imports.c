@@ -43,7 +43,7 @@ static void scan(const struct strings *flags, const char *source)
 		push(&arguments, to_bitcode[i]);
 	push(&arguments, source);
 	run_clang(&arguments, &bitcode);
-	module = parse_bitcode(bitcode.items, bitcode.count, source);
+	module = parse_bitcode(bitcode.items, bitcode.count, source, true);
 	found = list_imports(module);
 	for_each(function, &found)
 		add_import(*function);

@@ -7,14 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "bpf/insn.h"
 #include "cc.h"
 
 #define CONTEXT 16 /* instructions on each side of a PC */
 #define NO_PC UINT32_MAX
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct source {
 	uint32_t name;
@@ -40,13 +38,11 @@ static struct strings read_lines(const struct kgmp_image *image, const char *nam
 	const char *path = *name == '/' ? name : format("%s/%s", directory, name);
 	struct strings lines = {};
 	struct bytes text = {};
-	struct stat status;
 	char *rest;
 
-	if (stat(path, &status) || !S_ISREG(status.st_mode) || !read_file(path, &text))
+	if (!is_regular_file(path) || !read_file(path, &text))
 		return lines;
-	rest = text.items +
-	       (starts_with(text.items, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+	rest = skip_byte_order_mark(text.items);
 	while (rest) {
 		char *line = strsep(&rest, "\n");
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* The command line of "kgmp build". */
+/* The command line of "kgmp build", and what "kgmp cc" shares with it. */
 #include "cc.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <getopt.h>
 #include <kgmp/step.h>
 #include <libgen.h>
@@ -46,9 +47,10 @@ static const struct option long_options[] = {
 
 void print_help(void)
 {
-	puts("Usage: kgmp build [OPTION]... FILE.c...\n"
+	puts("Usage: kgmp build [OPTION]... FILE...\n"
 	     "       kgmp objdump IMAGE [PC | FUNCTION]\n"
-	     "Compile C into an image of tasks; show an image's code beside its source.\n"
+	     "Compile C files, objects and archives into an image of tasks;\n"
+	     "show an image's code beside its source.\n"
 	     "\n"
 	     "  -o FILE           write FILE; by default it is named after the first source\n"
 	     "  --check           panic at a null or unallocated address, or a division by zero\n"
@@ -81,12 +83,17 @@ static void pass_to_clang(struct options *options, const char *flag, const char 
 	push(&options->clang_flags, value);
 }
 
+void add_include_directory(struct options *options, const char *directory)
+{
+	/* That one also holds the host's C library, which must not hide the tasks'. */
+	pass_to_clang(options, strcmp(directory, "/usr/include") ? "-I" : "-isystem", directory);
+}
+
 static void take_option(struct options *options, int option, const char *word)
 {
 	switch (option) {
 	case 'I':
-		/* That one also holds the host's C library, which must not hide the tasks'. */
-		pass_to_clang(options, strcmp(optarg, "/usr/include") ? "-I" : "-isystem", optarg);
+		add_include_directory(options, optarg);
 		break;
 	case 'D':
 	case 'U':
@@ -110,10 +117,12 @@ static void take_option(struct options *options, int option, const char *word)
 		break;
 	case 'l':
 		/* These are all part of the task library. */
-		if (strcmp(optarg, "m") != 0 && strcmp(optarg, "c") != 0)
-			die("tasks cannot link with -l%s: give the library's C files instead",
+		if (access(format("%s/lib/lib%s.a", find_task_library(), optarg), F_OK))
+			die("tasks cannot link with -l%s: give the library's C files instead, or use 'kgmp cc'",
 			    optarg);
 		break;
+	case 'c':
+		die("-c: 'kgmp build' makes whole images: use 'kgmp cc -c' for an object");
 	case 'o':
 		options->output = optarg;
 		break;
@@ -154,8 +163,22 @@ static void take_option(struct options *options, int option, const char *word)
 	}
 }
 
+/* Takes @word if it is one of the long options above that clang does not have. */
+bool take_image_option(struct options *options, const char *word)
+{
+	char **argv = (char *[]){ program_invocation_name, (char *)word, NULL };
+	int option;
+
+	optind = 0;
+	option = getopt_long(2, argv, ":", long_options, NULL);
+	if (option == '?' || option == -1 || option == OPT_INCLUDE || option == OPT_ISYSTEM)
+		return false;
+	take_option(options, option, word);
+	return true;
+}
+
 /* A file's name without its directory and its last extension. */
-static char *stem(const char *path)
+char *stem(const char *path)
 {
 	char *name = basename(format("%s", path));
 	char *dot = strrchr(name, '.');
@@ -175,7 +198,7 @@ static char *identifier(const char *text)
 }
 
 /* Beside the executable in a build tree, and beside its directory once installed. */
-static const char *find_library(void)
+const char *find_task_library(void)
 {
 	static const char *const candidates[] = { "lib/kgmp", "../lib/kgmp", "." };
 	char *self = realpath("/proc/self/exe", NULL);
@@ -193,12 +216,15 @@ static const char *find_library(void)
 	die("no task library in %s/lib/kgmp: build or install kgmp again", directory);
 }
 
-static void check_sources(const struct options *options)
+void check_sources(const struct options *options)
 {
 	struct stat source, output;
-	bool replacing = !stat(options->output, &output);
+	bool replacing = options->output && is_regular_file(options->output) &&
+			 !stat(options->output, &output);
 
 	for_each(path, &options->sources) {
+		if (!strcmp(*path, "-"))
+			continue;
 		if (stat(*path, &source))
 			die("cannot read %s: %m", *path);
 		if (S_ISDIR(source.st_mode))
@@ -221,12 +247,26 @@ static void choose_names(struct options *options)
 		die("--embed takes a C identifier, not '%s'", options->embed);
 }
 
+void start_options(struct options *options)
+{
+	*options = (struct options){ .first_stack = DEFAULT_FIRST_STACK };
+}
+
+void finish_options(struct options *options)
+{
+	if (options->native_libraries.count && !options->native)
+		die("an image gets its libraries at the load: give --library to 'kgmp run'");
+	choose_names(options);
+	check_sources(options);
+	options->library = find_task_library();
+}
+
 void parse_options(struct options *options, int argc, char **argv)
 {
 	int option;
 
-	*options = (struct options){ .first_stack = DEFAULT_FIRST_STACK };
-	while ((option = getopt_long_only(argc, argv, ":D:I:O::U:W::f:g::hl:o:vw", long_options,
+	start_options(options);
+	while ((option = getopt_long_only(argc, argv, ":D:I:O::U:W::cf:g::hl:o:vw", long_options,
 					  NULL)) != -1)
 		take_option(options, option, argv[optind - 1]);
 	/* The prefix keeps clang from taking a file for an option. */
@@ -235,11 +275,7 @@ void parse_options(struct options *options, int argc, char **argv)
 		     format("%s%s", strchr("-@", *argv[i]) ? "./" : "", argv[i]));
 	if (!options->sources.count)
 		die("no C file to build: see 'kgmp build --help'");
-	if (options->native_libraries.count && !options->native)
-		die("an image gets its libraries at the load: give --library to 'kgmp run'");
 	if (options->native && options->embed)
 		die("--native makes no image for --embed: choose one of the two");
-	choose_names(options);
-	check_sources(options);
-	options->library = find_library();
+	finish_options(options);
 }

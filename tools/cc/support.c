@@ -8,7 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static void *allocated(void *memory)
 {
@@ -92,6 +95,18 @@ void append(struct bytes *bytes, const void *data, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
 		push(bytes, data ? ((const char *)data)[i] : (char)0);
+}
+
+char *skip_byte_order_mark(char *text)
+{
+	return text + (starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+}
+
+bool is_regular_file(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode);
 }
 
 /* Also leaves a terminator after the bytes. */

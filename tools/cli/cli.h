@@ -9,6 +9,7 @@
 int command_build(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_dump(int argc, char **argv);
+int command_cc(int argc, char **argv);
 int command_objdump(int argc, char **argv);
 int command_profile(int argc, char **argv);
 int command_run(int argc, char **argv);

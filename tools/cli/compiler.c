@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* kgmp build and kgmp objdump, which are kgmp-cc's work, and compiling for the other commands. */
+/* kgmp build, cc and objdump, which are kgmp-cc's work, and compiling for the other commands. */
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
@@ -55,6 +55,12 @@ int command_build(int argc, char **argv)
 {
 	answer_version(argc, argv);
 	compiler_exec(argv);
+}
+
+int command_cc(int argc, char **argv)
+{
+	answer_version(argc, argv);
+	compiler_exec(arguments_after(1, argv, argc));
 }
 
 int command_objdump(int argc, char **argv)

@@ -12,6 +12,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "build", command_build, "compile C into a task program" },
+	{ "cc", command_cc, "be the C compiler of make, configure or CMake" },
 	{ "run", command_run, "run a program's main() in the kernel" },
 	{ "top", command_top, "watch the Ps, Ms and runtimes live" },
 	{ "dump", command_dump, "print the stacks of a process's tasks" },

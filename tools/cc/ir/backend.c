@@ -46,6 +46,7 @@ static void take_diagnostic(LLVMDiagnosticInfoRef info, void *unused __attribute
 	char *text = LLVMGetDiagInfoDescription(info);
 
 	if (!take_frame_size(text) && LLVMGetDiagInfoSeverity(info) == LLVMDSError) {
+		blame_bitcode();
 		if (compiling)
 			internal_error("%s", text);
 		die("%s", text);
@@ -55,6 +56,7 @@ static void take_diagnostic(LLVMDiagnosticInfoRef info, void *unused __attribute
 
 static void take_fatal_error(const char *reason)
 {
+	blame_bitcode();
 	internal_error("%s", reason);
 }
 

@@ -35,7 +35,7 @@ void compile(struct program *program)
 
 	start_llvm();
 	open_library(options);
-	module = run_front_end(options);
+	module = read_inputs(options);
 	expand_computed_gotos(module);
 	define_imports(module);
 	if (options->check) {
@@ -48,7 +48,7 @@ void compile(struct program *program)
 		check_users_heap(module);
 	else
 		fold_library_calls(module);
-	link_program(module, &program->public_names);
+	link_program(module, program);
 	mark_thread_locals(module);
 	if (options->check_heap)
 		check_library_heap(module);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Pass: have clang turn each C file into unoptimized IR, and join the results. */
-#include <llvm-c/BitReader.h>
+/* Pass: have clang turn a C file into unoptimized IR. */
 #include <stdlib.h>
 
 #include "ir.h"
@@ -10,6 +9,10 @@ static const char *const default_flags[] = {
 	"-O2",
 	"-fno-math-errno",
 	"-D__KGMP__",
+	"-D__unix__",
+	"-D__unix",
+	"-D__linux__",
+	"-D__linux",
 	("-D_Thread_local=__attribute__((__annotate__(\"" THREAD_LOCAL_ANNOTATION "\")))"),
 	"-D__thread=_Thread_local",
 	"-Dthread_local=_Thread_local",
@@ -29,82 +32,41 @@ static const char *const required_flags[] = {
 	"-fno-jump-tables",
 	"-fno-gnu-inline-asm",
 	"-fno-stack-protector",
+	"-fno-exceptions",
+	/* These put data among the code. Calls through pointers are checked in any case. */
+	"-fno-sanitize=function,kcfi",
+	"-fno-crash-diagnostics",
+	"-Qunused-arguments",
 	"-Xclang",
 	"-disable-llvm-passes",
-	"-emit-llvm",
-	"-c",
-	"-o-",
-	"-xc",
 };
 
-LLVMModuleRef parse_bitcode(const char *bytes, size_t size, const char *name)
+/* All but what to make, and of what. */
+void push_front_end_flags(struct strings *arguments, const struct options *options)
 {
-	LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes, size, name);
-	LLVMModuleRef module;
-
-	if (LLVMParseBitcode2(buffer, &module))
-		die("cannot read the bitcode of %s: kgmp needs clang 19", name);
-	LLVMDisposeMemoryBuffer(buffer);
-	return module;
+	for (size_t i = 0; i < ARRAY_SIZE(default_flags); i++)
+		push(arguments, default_flags[i]);
+	/* Before the user's, which may name a directory that also holds the host's C library. */
+	push(arguments, format("-isystem%s/include", options->library));
+	for_each(flag, &options->clang_flags)
+		push(arguments, *flag);
+	for (size_t i = 0; i < ARRAY_SIZE(required_flags); i++)
+		push(arguments, required_flags[i]);
 }
 
-static LLVMModuleRef translate(const struct options *options, const char *source)
+LLVMModuleRef run_front_end(const struct options *options, const char *source)
 {
+	static const char *const to_bitcode[] = { "-emit-llvm", "-c", "-o-" };
 	struct strings arguments = {};
 	struct bytes bitcode = {};
 	LLVMModuleRef module;
 
-	for (size_t i = 0; i < ARRAY_SIZE(default_flags); i++)
-		push(&arguments, default_flags[i]);
-	/* Before the user's, which may name a directory that also holds the host's C library. */
-	push(&arguments, format("-isystem%s/include", options->library));
-	for_each(flag, &options->clang_flags)
-		push(&arguments, *flag);
-	for (size_t i = 0; i < ARRAY_SIZE(required_flags); i++)
-		push(&arguments, required_flags[i]);
-	push(&arguments, source);
-	run_clang(&arguments, &bitcode);
-	module = parse_bitcode(bitcode.items, bitcode.count, source);
+	push_front_end_flags(&arguments, options);
+	for (size_t i = 0; i < ARRAY_SIZE(to_bitcode); i++)
+		push(&arguments, to_bitcode[i]);
+	run_task_clang(&arguments, source, &bitcode);
+	module = parse_bitcode(bitcode.items, bitcode.count, source, true);
 	free(arguments.items);
 	free(bitcode.items);
-	return module;
-}
-
-static LLVMValueRef strong_definition(LLVMValueRef symbol)
-{
-	if (!symbol || LLVMIsDeclaration(symbol) || LLVMGetLinkage(symbol) != LLVMExternalLinkage)
-		return NULL;
-	return symbol;
-}
-
-/* LLVM's linker would also notice, but could not name the lines. */
-static void refuse_redefinitions(LLVMModuleRef module, LLVMModuleRef other)
-{
-	struct values symbols = symbols_of(other);
-
-	for_each(symbol, &symbols) {
-		const char *name = name_of(*symbol);
-		LLVMValueRef first = LLVMGetNamedFunction(module, name) ?:
-					     LLVMGetNamedGlobal(module, name);
-
-		if (strong_definition(*symbol) && strong_definition(first)) {
-			error_at(*symbol, "'%s' is defined twice", name);
-			error_at(first, "'%s' was first defined here", name);
-		}
-	}
-	exit_on_errors();
-	free(symbols.items);
-}
-
-LLVMModuleRef run_front_end(const struct options *options)
-{
-	LLVMModuleRef module = translate(options, options->sources.items[0]);
-
-	for (size_t i = 1; i < options->sources.count; i++) {
-		LLVMModuleRef other = translate(options, options->sources.items[i]);
-
-		refuse_redefinitions(module, other);
-		link_modules(module, other);
-	}
 	return module;
 }

@@ -115,9 +115,16 @@ const char *locate_instruction(LLVMValueRef inst);
 void error_at(LLVMValueRef value, const char *what, ...) PRINTF_LIKE(2, 3);
 void exit_on_errors(void);
 
+/* bitcode.c */
+LLVMModuleRef parse_bitcode(const char *bytes, size_t size, const char *name, bool with_bodies);
+void blame_bitcode(void);
+
+/* advice.c */
+const char *advice_for(const char *name);
+
 /* The passes. */
-LLVMModuleRef parse_bitcode(const char *bytes, size_t size, const char *name);
-LLVMModuleRef run_front_end(const struct options *options);
+LLVMModuleRef run_front_end(const struct options *options, const char *source);
+LLVMModuleRef read_inputs(const struct options *options);
 void expand_computed_gotos(LLVMModuleRef module);
 void check_divisions(LLVMModuleRef module);
 void allow_null_accesses(LLVMModuleRef module);
@@ -129,7 +136,9 @@ void define_imports(LLVMModuleRef module);
 void publish_imports(LLVMModuleRef module);
 void run_constructors(LLVMModuleRef module);
 void open_library(const struct options *options);
-void link_program(LLVMModuleRef module, struct strings *public_names);
+LLVMValueRef find_symbol(LLVMModuleRef module, const char *name);
+bool is_wanted(LLVMValueRef symbol);
+void link_program(LLVMModuleRef module, struct program *program);
 LLVMModuleRef link_helpers(LLVMModuleRef module);
 void link_modules(LLVMModuleRef module, LLVMModuleRef other);
 void run_llvm_passes(LLVMModuleRef module, const char *passes);
@@ -137,6 +146,8 @@ void fold_library_calls(LLVMModuleRef module);
 void optimize(LLVMModuleRef module);
 void inline_recursion(LLVMModuleRef module);
 void shift_for_divisions(LLVMModuleRef module);
+void refuse_symbols(LLVMModuleRef module);
+bool is_undefined(LLVMValueRef symbol);
 void refuse_unsupported(LLVMModuleRef module);
 void expand_traps(LLVMModuleRef module);
 LLVMValueRef build_step_load(size_t offset);

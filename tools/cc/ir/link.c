@@ -38,7 +38,7 @@ void link_modules(LLVMModuleRef module, LLVMModuleRef other)
 		exit(1);
 }
 
-static LLVMValueRef find_symbol(LLVMModuleRef module, const char *name)
+LLVMValueRef find_symbol(LLVMModuleRef module, const char *name)
 {
 	return LLVMGetNamedFunction(module, name)	?:
 		       LLVMGetNamedGlobal(module, name) ?:
@@ -53,7 +53,7 @@ static bool defines(LLVMModuleRef module, const char *name)
 }
 
 /* A C99 inline function has a body, but counts on a definition elsewhere. */
-static bool is_wanted(LLVMValueRef symbol)
+bool is_wanted(LLVMValueRef symbol)
 {
 	LLVMLinkage linkage = LLVMGetLinkage(symbol);
 
@@ -74,7 +74,7 @@ static void link_member(LLVMModuleRef module, const Elf_Arsym *entry)
 	bytes = elf_rawfile(member, &size);
 	if (!bytes)
 		die("%s is damaged: build or install kgmp again", library.path);
-	other = parse_bitcode(bytes, size, library.path);
+	other = parse_bitcode(bytes, size, library.path, true);
 	elf_end(member);
 
 	/* The user's definition wins over one that merely shares a member with what is wanted. */
@@ -163,6 +163,20 @@ static void drop_unused_float_formats(LLVMModuleRef module)
 	LLVMSetInitializer(flag, LLVMConstNull(LLVMGlobalGetValueType(flag)));
 }
 
+/* Only main learns the program's name. Without one, warn() in a job would print "(null)". */
+static void give_default_name(LLVMModuleRef module, const char *variable)
+{
+	LLVMValueRef name = LLVMGetNamedGlobal(module, variable), text, storage;
+
+	if (!name || LLVMGetInitializer(name) != LLVMConstNull(pointer_type()))
+		return;
+	text = LLVMConstString("kgmp", strlen("kgmp"), false);
+	storage = LLVMAddGlobal(module, LLVMTypeOf(text), "");
+	LLVMSetLinkage(storage, LLVMPrivateLinkage);
+	LLVMSetInitializer(storage, text);
+	LLVMSetInitializer(name, storage);
+}
+
 static void list_public(LLVMModuleRef module, struct strings *names)
 {
 	struct values symbols = symbols_of(module);
@@ -174,14 +188,49 @@ static void list_public(LLVMModuleRef module, struct strings *names)
 	free(symbols.items);
 }
 
-void link_program(LLVMModuleRef module, struct strings *public_names)
+static bool library_has(const char *name)
 {
+	for (const Elf_Arsym *entry = library.index; entry->as_name; entry++)
+		if (!strcmp(entry->as_name, name))
+			return true;
+	return false;
+}
+
+static bool lacks_a_symbol(LLVMModuleRef module)
+{
+	struct values symbols = symbols_of(module);
+	bool lacks = false;
+
+	for_each(symbol, &symbols)
+		lacks |= is_wanted(*symbol) && is_undefined(*symbol) &&
+			 !library_has(name_of(*symbol));
+	free(symbols.items);
+	return lacks;
+}
+
+/*
+ * An executable keeps what main reaches. But configure expects a link to fail for an undefined
+ * function even in unused code, as it does with ld, so then all stays for refuse.c to see.
+ */
+static void list_kept(LLVMModuleRef module, const struct options *options, struct strings *names)
+{
+	if (options->is_executable && !defines(module, "main"))
+		die("undefined function 'main': for an image that a host calls, use 'kgmp build'");
+	if (options->is_executable && (options->ignores_unused || !lacks_a_symbol(module)))
+		push(names, "main");
+	else
+		list_public(module, names);
+}
+
+void link_program(LLVMModuleRef module, struct program *program)
+{
+	struct strings *public_names = &program->public_names;
 	bool has_main = defines(module, "main");
 
 	/* The host can call main, so a copy in the library's caller would only add to the size. */
 	if (has_main && LLVMGetNamedFunction(module, "main"))
 		add_attribute(LLVMGetNamedFunction(module, "main"), "noinline");
-	list_public(module, public_names);
+	list_kept(module, program->options, public_names);
 	want(module, START_FUNCTION, public_names);
 	for (const Elf_Arsym *entry = library.index; entry->as_name; entry++)
 		if (starts_with(entry->as_name, KGMP_EXPORT_PREFIX) &&
@@ -194,6 +243,8 @@ void link_program(LLVMModuleRef module, struct strings *public_names)
 		resolve(module);
 	}
 	drop_unused_float_formats(module);
+	give_default_name(module, "__progname");
+	give_default_name(module, "__progname_full");
 	internalize(module, public_names);
 }
 

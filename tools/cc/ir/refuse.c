@@ -5,6 +5,11 @@
 
 #include "ir.h"
 
+#define ERROR_ATTRIBUTE "dontcall-error"
+
+static const char *const loader_sections[] = { ".init_array", ".preinit_array", ".fini_array",
+					       ".ctors", ".dtors" };
+
 static const char *const built_in[] = { "__kgmp_trap_call", "__kgmp_self", "__kgmp_init_tls" };
 
 static const char *const nonlocal_jumps[] = {
@@ -42,18 +47,96 @@ static bool is_listed(const char *name, const char *const *list, size_t count)
 
 #define IS_LISTED(name, list) is_listed(name, list, ARRAY_SIZE(list))
 
+bool is_undefined(LLVMValueRef symbol)
+{
+	return LLVMIsDeclaration(symbol) && LLVMGetFirstUse(symbol) &&
+	       !IS_LISTED(name_of(symbol), built_in);
+}
+
 static void refuse_undefined(LLVMValueRef symbol)
 {
 	const char *name = name_of(symbol);
 
-	if (!LLVMIsDeclaration(symbol) || !LLVMGetFirstUse(symbol) || IS_LISTED(name, built_in))
+	if (!is_undefined(symbol))
 		return;
 	if (IS_LISTED(name, nonlocal_jumps))
 		error_at(symbol, "tasks cannot use %s: return an error instead", name);
+	else if (LLVMIsAFunction(symbol) && advice_for(name))
+		error_at(symbol, "undefined function '%s', which tasks cannot have: %s", name,
+			 advice_for(name));
 	else
 		error_at(symbol,
 			 "undefined %s '%s': neither the sources nor the task library has it",
 			 LLVMIsAFunction(symbol) ? "function" : "variable", name);
+}
+
+static bool is_reserved(LLVMValueRef symbol)
+{
+	const char *name = name_of(symbol);
+
+	return starts_with(name, FUNCTION_SYMBOL) || !strcmp(name, START_FUNCTION) ||
+	       (IS_LISTED(name, built_in) && !LLVMIsDeclaration(symbol));
+}
+
+static bool is_run_by_loader(LLVMValueRef symbol)
+{
+	const char *section = LLVMIsAGlobalVariable(symbol) ? LLVMGetSection(symbol) : NULL;
+
+	return section && IS_LISTED(section, loader_sections);
+}
+
+/* What a file's symbols show, before linking renames them and forgets their sections. */
+void refuse_symbols(LLVMModuleRef module)
+{
+	struct values symbols = symbols_of(module);
+
+	for_each(symbol, &symbols) {
+		if (is_reserved(*symbol))
+			error_at(*symbol, "the name '%s' is the compiler's: choose another",
+				 name_of(*symbol));
+		if (is_run_by_loader(*symbol))
+			error_at(
+				*symbol,
+				"nothing runs the section %s: use the attribute constructor or destructor",
+				LLVMGetSection(*symbol));
+	}
+	exit_on_errors();
+	free(symbols.items);
+}
+
+/* Whether a call of one of the built-in functions agrees with <kgmp/trap.h>. */
+static bool is_well_formed(LLVMValueRef call)
+{
+	const char *name = callee_name(call);
+
+	if (!strcmp(name, "__kgmp_self"))
+		return LLVMTypeOf(call) == LLVMInt64Type();
+	if (!strcmp(name, "__kgmp_init_tls"))
+		return !strcmp(name_of(function_of(call)), START_FUNCTION);
+	if (strcmp(name, "__kgmp_trap_call") != 0)
+		return true;
+	for (unsigned int i = 0; i < LLVMGetNumArgOperands(call); i++)
+		if (LLVMTypeOf(LLVMGetOperand(call, i)) != (i ? LLVMInt64Type() : pointer_type()))
+			return false;
+	return LLVMGetNumArgOperands(call) >= 2 && LLVMTypeOf(call) == LLVMInt64Type();
+}
+
+static void refuse_call(LLVMValueRef call)
+{
+	LLVMAttributeRef error =
+		LLVMGetStringAttributeAtIndex(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex,
+					      ERROR_ATTRIBUTE, strlen(ERROR_ATTRIBUTE));
+	unsigned int length;
+
+	if (error) {
+		const char *text = LLVMGetStringAttributeValue(error, &length);
+
+		error_at(call, "'%s' must not be called: %.*s", callee_name(call), (int)length,
+			 text);
+	}
+	if (!is_well_formed(call))
+		error_at(call, "'%s' is the compiler's: use the calls in <kgmp/task.h>",
+			 callee_name(call));
 }
 
 static void refuse_type(LLVMValueRef inst, LLVMTypeRef type)
@@ -66,11 +149,13 @@ static void refuse_type(LLVMValueRef inst, LLVMTypeRef type)
 	case LLVMHalfTypeKind:
 	case LLVMBFloatTypeKind:
 	case LLVMFP128TypeKind:
-		error_at(inst, "tasks have no floating-point type but float and double");
+		error_at(
+			inst,
+			"tasks have no floating-point type but float and double: use one of those");
 		break;
 	case LLVMPointerTypeKind:
 		if (type != pointer_type())
-			error_at(inst, "tasks cannot use address spaces");
+			error_at(inst, "tasks cannot use address spaces: use a plain pointer");
 		break;
 	default:
 		break;
@@ -89,12 +174,14 @@ static LLVMValueRef drop_barrier(LLVMValueRef inst)
 	if (LLVMIsACallInst(inst) && starts_with(constraints, "=r,0") &&
 	    LLVMTypeOf(inst) == LLVMTypeOf(LLVMGetOperand(inst, 0)))
 		return LLVMGetOperand(inst, 0);
-	error_at(inst, "tasks cannot use inline assembly");
+	error_at(inst, "tasks cannot use inline assembly: use the C version of this code");
 	return NULL;
 }
 
 static LLVMValueRef refuse_instruction(LLVMValueRef inst)
 {
+	if (*callee_name(inst))
+		refuse_call(inst);
 	refuse_type(inst, LLVMTypeOf(inst));
 	for (int i = 0; i < LLVMGetNumOperands(inst); i++) {
 		LLVMValueRef operand = LLVMGetOperand(inst, i);
@@ -115,7 +202,8 @@ void refuse_unsupported(LLVMModuleRef module)
 		refuse_undefined(*symbol);
 	free(symbols.items);
 	if (ifunc)
-		error_at(LLVMGetGlobalIFuncResolver(ifunc), "tasks cannot use ifunc resolvers");
+		error_at(LLVMGetGlobalIFuncResolver(ifunc),
+			 "tasks cannot use ifunc resolvers: call one version directly");
 	rewrite_module(module, refuse_instruction);
 }
 
@@ -131,7 +219,10 @@ static LLVMValueRef refuse_intrinsic(LLVMValueRef inst)
 	if (starts_with(name, "eh.sjlj."))
 		error_at(inst, "tasks cannot use setjmp or longjmp: return an error instead");
 	else if (!IS_LISTED(name, inline_intrinsics))
-		error_at(inst, "tasks cannot use this builtin (llvm.%s)", name);
+		error_at(
+			inst,
+			"tasks cannot use this builtin (llvm.%s): leave it out where __KGMP__ is defined",
+			name);
 	return NULL;
 }
 

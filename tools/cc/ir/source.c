@@ -111,6 +111,15 @@ static const char *locate_variable(LLVMValueRef variable)
 	return NULL;
 }
 
+/* For a variable that clang made up, such as a local's initial value. */
+static const char *locate_use(LLVMValueRef variable)
+{
+	for (LLVMUseRef use = LLVMGetFirstUse(variable); use; use = LLVMGetNextUse(use))
+		if (LLVMIsAInstruction(LLVMGetUser(use)))
+			return locate_instruction(LLVMGetUser(use));
+	return NULL;
+}
+
 /* "file:line" of a definition or an instruction, and of a use of anything else. Or NULL. */
 static const char *locate(LLVMValueRef value)
 {
@@ -123,7 +132,7 @@ static const char *locate(LLVMValueRef value)
 	if (LLVMIsAFunction(value) && import_name(value) && LLVMGetSubprogram(value))
 		return locate_function(value);
 	if (LLVMIsAGlobalVariable(value) && !LLVMIsDeclaration(value))
-		return locate_variable(value);
+		return locate_variable(value) ?: locate_use(value);
 	for (LLVMUseRef use = LLVMGetFirstUse(value); use && !where; use = LLVMGetNextUse(use))
 		where = locate(LLVMGetUser(use));
 	return where;

@@ -117,7 +117,9 @@ void mark_thread_locals(LLVMModuleRef module)
 	for_each_variable(variable, module)
 		if (!starts_with(name_of(variable), "llvm.") && !LLVMIsDeclaration(variable) &&
 		    depends_on_task(LLVMGetInitializer(variable)))
-			error_at(variable, "the address of a thread-local variable is no constant");
+			error_at(
+				variable,
+				"the address of a thread-local variable is no constant: assign it in a statement");
 }
 
 /* Compute, with instructions, what the optimizer took for a constant. */
