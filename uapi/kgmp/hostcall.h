@@ -44,6 +44,8 @@ enum kgmp_host_call {
 	KGMP_HOST_SETFL = 21, /* (fd, flags): fcntl's F_SETFL */
 	KGMP_HOST_ISATTY = 22, /* (fd): 0 or ENOTTY */
 	KGMP_HOST_PIPE2 = 23,
+	KGMP_HOST_RECORD_LOCK = 24, /* (fd, command, lock): fcntl's three F_OFD_ commands */
+	KGMP_HOST_REOPEN = 25, /* (fd, O_RDONLY or O_RDWR): a new description of its file */
 
 	/* Names in the file system. */
 	KGMP_HOST_OPENAT = 32,
@@ -61,6 +63,7 @@ enum kgmp_host_call {
 	KGMP_HOST_TRUNCATE = 44,
 	KGMP_HOST_GETCWD = 45,
 	KGMP_HOST_CHDIR = 46,
+	KGMP_HOST_FCHOWNAT = 47,
 
 	/* Sockets. A size is passed by value; the calls that fill a buffer give the size needed. */
 	KGMP_HOST_SOCKET = 64,
@@ -102,6 +105,9 @@ enum kgmp_host_call {
 	KGMP_HOST_SIGNAL_CLAIM = 106, /* (signal): a claim, which from now on counts its arrivals */
 	KGMP_HOST_SIGNAL_WAIT = 107, /* (claim): waits for one arrival */
 	KGMP_HOST_SIGNAL_RELEASE = 108, /* (claim): how many other claims its signal has */
+	KGMP_HOST_SIGNAL_IS_IGNORED = 109, /* (signal): 0 or 1 */
+	KGMP_HOST_UNAME = 110,
+	KGMP_HOST_COUNT_GROUPS = 111, /* (): how many supplementary groups the owner has */
 
 	/*
 	 * TLS, with the types of <kgmp/tls_abi.h>. A report is a struct kgmp_tls_report, and is

@@ -114,6 +114,14 @@ bool flock_may_wait(const struct hostcall *call);
 bool read_may_wait(const struct hostcall *call);
 bool write_may_wait(const struct hostcall *call);
 
+/* record_lock.c */
+long serve_record_lock(const struct hostcall *call);
+long serve_reopen(const struct hostcall *call);
+bool record_lock_may_wait(const struct hostcall *call);
+
+/* owner.c */
+long serve_count_groups(const struct hostcall *call);
+
 /* sockets.c */
 long serve_socket(const struct hostcall *call);
 long serve_socketpair(const struct hostcall *call);
@@ -148,6 +156,7 @@ bool resolve_may_wait(const struct hostcall *call);
 /* signals.c */
 long serve_raise(const struct hostcall *call);
 long serve_signal_ignore(const struct hostcall *call);
+long serve_signal_is_ignored(const struct hostcall *call);
 long serve_signal_claim(const struct hostcall *call);
 long serve_signal_wait(const struct hostcall *call);
 long serve_signal_release(const struct hostcall *call);

@@ -159,6 +159,20 @@ long serve_signal_ignore(const struct hostcall *call)
 	return err ?: old.sa_handler == SIG_IGN;
 }
 
+long serve_signal_is_ignored(const struct hostcall *call)
+{
+	int signal = (int)call->args[0];
+	struct sigaction action;
+	long err;
+
+	pthread_mutex_lock(&lock);
+	err = or_errno(sigaction(signal, NULL, &action));
+	if (!err && count_claims(signal))
+		action = unclaimed[signal];
+	pthread_mutex_unlock(&lock);
+	return err ?: action.sa_handler == SIG_IGN;
+}
+
 /* Not raise(), which would aim at this thread, where every signal is blocked. */
 long serve_raise(const struct hostcall *call)
 {

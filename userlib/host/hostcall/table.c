@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Every host call, a row each. */
+#include <fcntl.h>
 #include <kgmp/trap_io.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <time.h>
 
 #include "hostcall.h"
@@ -38,6 +40,10 @@ static const struct hostcall_row rows[] = {
 	[KGMP_HOST_SETFL] = { SERVE(setfl, ARG_FD), .instant = true },
 	[KGMP_HOST_ISATTY] = { SERVE(isatty, ARG_FD) },
 	[KGMP_HOST_PIPE2] = { SERVE(pipe2, ARG_STRUCT), .size = sizeof(int[2]), .instant = true },
+	[KGMP_HOST_RECORD_LOCK] = { SERVE(record_lock, ARG_FD, ARG_INT, ARG_STRUCT),
+				    .size = sizeof(struct flock),
+				    .may_wait = record_lock_may_wait },
+	[KGMP_HOST_REOPEN] = { SERVE(reopen, ARG_FD), .makes_fd = true },
 
 	[KGMP_HOST_OPENAT] = { SERVE(openat, ARG_DIR, ARG_PATH), .may_wait = open_may_wait,
 			       .makes_fd = true },
@@ -57,6 +63,7 @@ static const struct hostcall_row rows[] = {
 	[KGMP_HOST_TRUNCATE] = { SYSCALL(truncate, ARG_PATH) },
 	[KGMP_HOST_GETCWD] = { SYSCALL(getcwd, ARG_BUFFER), .instant = true },
 	[KGMP_HOST_CHDIR] = { SYSCALL(chdir, ARG_PATH) },
+	[KGMP_HOST_FCHOWNAT] = { SYSCALL(fchownat, ARG_DIR, ARG_PATH) },
 
 	[KGMP_HOST_SOCKET] = { SERVE(socket, ARG_INT), .makes_fd = true, .instant = true },
 	[KGMP_HOST_SOCKETPAIR] = { SERVE(socketpair, ARG_INT, ARG_INT, ARG_INT, ARG_STRUCT),
@@ -99,6 +106,10 @@ static const struct hostcall_row rows[] = {
 	[KGMP_HOST_SIGNAL_CLAIM] = { SERVE(signal_claim, ARG_INT), .instant = true },
 	[KGMP_HOST_SIGNAL_WAIT] = { SERVE(signal_wait, ARG_INT) },
 	[KGMP_HOST_SIGNAL_RELEASE] = { SERVE(signal_release, ARG_INT), .instant = true },
+	[KGMP_HOST_SIGNAL_IS_IGNORED] = { SERVE(signal_is_ignored, ARG_INT), .instant = true },
+	[KGMP_HOST_UNAME] = { SYSCALL(uname, ARG_STRUCT), .size = sizeof(struct utsname),
+			      .instant = true },
+	[KGMP_HOST_COUNT_GROUPS] = { SERVE(count_groups, ARG_INT), .instant = true },
 
 	[KGMP_HOST_TLS_CONFIGURE] = { SERVE(tls_configure, ARG_STRUCT, ARG_BUFFER),
 				      .size = sizeof(struct kgmp_tls_settings) },

@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "../posix/record_lock.h"
 #include "call.h"
 
 static int open_with(int dir, const char *path, int flags, va_list args)
@@ -68,6 +69,13 @@ static long control(int fd, int command, va_list args)
 		return host_call(KGMP_HOST_GETFL, fd);
 	case F_SETFL:
 		return host_call(KGMP_HOST_SETFL, fd, va_arg(args, int));
+	case F_GETLK:
+	case F_SETLK:
+	case F_SETLKW:
+	case F_OFD_GETLK:
+	case F_OFD_SETLK:
+	case F_OFD_SETLKW:
+		return __kgmp_record_lock(fd, command, va_arg(args, struct flock *));
 	case F_GETFD:
 	case F_SETFD:
 		/* No descriptor of a runtime survives an exec, whatever is set. */

@@ -2,10 +2,17 @@
 /* Closing and copying descriptors, and a file's position and durability. */
 #include <fcntl.h>
 
+#include "../posix/record_lock.h"
 #include "io.h"
+
+__attribute__((weak)) void __kgmp_drop_record_locks(int fd)
+{
+	(void)fd;
+}
 
 int close(int fd)
 {
+	__kgmp_drop_record_locks(fd);
 	return (int)posix_result(__kgmp_trap(KGMP_TRAP_CLOSE, fd));
 }
 
@@ -16,6 +23,8 @@ int dup(int fd)
 
 int dup2(int fd, int to)
 {
+	if (fd != to)
+		__kgmp_drop_record_locks(to);
 	return (int)posix_result(__kgmp_trap(KGMP_TRAP_DUP2, fd, to));
 }
 

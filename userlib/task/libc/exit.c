@@ -8,6 +8,8 @@
 
 #include "exit.h"
 
+long __kgmp_main_task;
+
 __attribute__((weak)) void __funcs_on_exit(void)
 {
 }

@@ -11,4 +11,7 @@ void __funcs_on_exit(void);
 /* Writes what streams have buffered. Unless @wait, it leaves those that another task is using. */
 void __kgmp_flush_streams(bool wait);
 
+/* The id of the task that runs main(), or 0. */
+extern long __kgmp_main_task;
+
 #endif

@@ -2,8 +2,17 @@
 /* The outermost function of every task. The compiler makes its return the task's end. */
 #include <kgmp/trap.h>
 
+/* A program that uses threads has another. */
+__attribute__((weak)) void __kgmp_thread_end(void)
+{
+}
+
 long __kgmp_start(long a0, long a1, long a2, long a3, long (*function)(long, long, long, long))
 {
+	long result;
+
 	__kgmp_init_tls();
-	return function(a0, a1, a2, a3);
+	result = function(a0, a1, a2, a3);
+	__kgmp_thread_end();
+	return result;
 }

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: MIT
+/*
+ * POSIX's record locks, which belong to the runtime as they would to a process.
+ *
+ * The owner cannot take them for us: it would lose them whenever it closes a descriptor that it has
+ * borrowed. So they are locks of an open file description. Those would conflict between two of the
+ * runtime's own descriptors, so one description, the file's holder, takes all locks on that file.
+ */
+#include <kgmp/task.h>
+#include <kgmp/trap_io.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#include "../host/call.h"
+#include "record_lock.h"
+
+/* Both ends are included. */
+struct range {
+	off_t first, last;
+};
+
+/**
+ * struct locked_file - a file on which the runtime may have locks
+ * @next: In the list of such files.
+ * @device: With @inode, which file it is.
+ * @inode: See @device.
+ * @holder: The descriptor that has the locks.
+ * @is_writable: Whether @holder is. If not, the first write lock takes a new holder.
+ * @ranges: Until then, the read locks, which the new holder has to take over.
+ * @count: Of @ranges.
+ */
+struct locked_file {
+	struct locked_file *next;
+	dev_t device;
+	ino_t inode;
+	int holder;
+	bool is_writable;
+	struct range *ranges;
+	size_t count;
+};
+
+static struct kgmp_mutex mutex;
+static struct locked_file *files;
+
+static struct flock describe(short type, struct range range)
+{
+	return (struct flock){
+		.l_type = type,
+		.l_start = range.first,
+		.l_len = range.last == INT64_MAX ? 0 : range.last - range.first + 1,
+	};
+}
+
+static long set_lock(int fd, short type, struct range range, bool wait)
+{
+	struct flock lock = describe(type, range);
+
+	if (wait)
+		return host_wait_on(KGMP_HOST_RECORD_LOCK, fd, F_OFD_SETLKW, &lock);
+	return host_call(KGMP_HOST_RECORD_LOCK, fd, F_OFD_SETLK, &lock);
+}
+
+/* The holder has a position of its own, so ranges are made absolute first. */
+static long find_range(int fd, const struct flock *lock, off_t size, struct range *range)
+{
+	off_t start = lock->l_whence == SEEK_END ? size : 0;
+
+	if (lock->l_whence == SEEK_CUR)
+		start = lseek(fd, 0, SEEK_CUR);
+	else if (lock->l_whence != SEEK_SET && lock->l_whence != SEEK_END)
+		return -EINVAL;
+	if (__builtin_add_overflow(start < 0 ? 0 : start, lock->l_start, &start))
+		return -EOVERFLOW;
+	if (start < 0 || (lock->l_len < 0 && start + lock->l_len < 0))
+		return -EINVAL;
+	*range = (struct range){ start, INT64_MAX };
+	if (lock->l_len < 0)
+		*range = (struct range){ start + lock->l_len, start - 1 };
+	if (lock->l_len > 0 && __builtin_add_overflow(start, lock->l_len - 1, &range->last))
+		return -EOVERFLOW;
+	return 0;
+}
+
+static struct locked_file **find_file(const struct stat *status)
+{
+	struct locked_file **link = &files;
+
+	while (*link && ((*link)->device != status->st_dev || (*link)->inode != status->st_ino))
+		link = &(*link)->next;
+	return link;
+}
+
+/* A description that other processes may share would keep its locks when the runtime ends. */
+static long open_holder(int fd, const struct stat *status, bool writable)
+{
+	long holder = -1;
+
+	if (S_ISREG(status->st_mode))
+		holder = host_call(KGMP_HOST_REOPEN, fd, writable ? O_RDWR : O_RDONLY);
+	if (holder < 0)
+		holder = __kgmp_trap(KGMP_TRAP_DUP, fd, 0);
+	return holder < 0 ? -ENOLCK : holder;
+}
+
+/* A task that waits for a lock has the description open too, so closing it is not enough. */
+static void unlock_all(int holder)
+{
+	set_lock(holder, F_UNLCK, (struct range){ 0, INT64_MAX }, false);
+}
+
+static void close_holder(int holder)
+{
+	unlock_all(holder);
+	__kgmp_trap(KGMP_TRAP_CLOSE, holder);
+}
+
+static long add_file(struct locked_file **link, int fd, const struct stat *status, bool writable)
+{
+	struct locked_file *file = malloc(sizeof(*file));
+	long holder = file ? open_holder(fd, status, writable) : -ENOLCK;
+
+	if (holder < 0) {
+		free(file);
+		return holder;
+	}
+	*file = (struct locked_file){ .device = status->st_dev,
+				      .inode = status->st_ino,
+				      .holder = (int)holder,
+				      .is_writable = writable };
+	__atomic_store_n(link, file, __ATOMIC_RELAXED);
+	return 0;
+}
+
+/* Read locks do not conflict, so the file is never without them. */
+static long make_writable(struct locked_file *file, int fd, const struct stat *status)
+{
+	long holder = open_holder(fd, status, true);
+
+	if (holder < 0)
+		return holder;
+	for (size_t i = 0; i < file->count; i++) {
+		if (set_lock((int)holder, F_RDLCK, file->ranges[i], false)) {
+			close_holder((int)holder);
+			return -ENOLCK;
+		}
+	}
+	close_holder(file->holder);
+	file->holder = (int)holder;
+	file->is_writable = true;
+	return 0;
+}
+
+/* Sets the lock of a holder that is not writable, and notes what it then has. */
+static long set_and_note(struct locked_file *file, short type, struct range range)
+{
+	/* One range may be cut in two, and one is new. */
+	struct range *ranges = calloc(file->count + 2, sizeof(*ranges));
+	long err = ranges ? set_lock(file->holder, type, range, false) : -ENOLCK;
+	size_t count = 0;
+
+	if (err) {
+		free(ranges);
+		return err;
+	}
+	for (size_t i = 0; i < file->count; i++) {
+		struct range old = file->ranges[i];
+
+		if (old.first < range.first)
+			ranges[count++] = (struct range){ old.first,
+							  MIN(old.last, range.first - 1) };
+		if (old.last > range.last)
+			ranges[count++] = (struct range){ MAX(old.first, range.last + 1),
+							  old.last };
+	}
+	if (type == F_RDLCK)
+		ranges[count++] = range;
+	free(file->ranges);
+	file->ranges = ranges;
+	file->count = count;
+	return 0;
+}
+
+/* After -EAGAIN, *@waiter is a copy of the holder or an error, unless @waiter is NULL. */
+static long try_lock(int fd, const struct stat *status, short type, struct range range, int *waiter)
+{
+	long mode = type == F_UNLCK ? 0 : host_call(KGMP_HOST_GETFL, fd), err = 0;
+	struct locked_file **link;
+	bool writable = (mode & (O_WRONLY | O_RDWR)) != 0;
+
+	if (mode < 0 || mode & O_PATH || (type == F_WRLCK && !writable) ||
+	    (type == F_RDLCK && mode & O_WRONLY))
+		return -EBADF;
+	kgmp_lock(&mutex);
+	link = find_file(status);
+	if (!*link && type != F_UNLCK)
+		err = add_file(link, fd, status, writable);
+	else if (type == F_WRLCK && !(*link)->is_writable)
+		err = make_writable(*link, fd, status);
+	if (!err && *link)
+		err = (*link)->is_writable ? set_lock((*link)->holder, type, range, false) :
+					     set_and_note(*link, type, range);
+	if (err == -EAGAIN && waiter)
+		*waiter = (int)__kgmp_trap(KGMP_TRAP_DUP, (*link)->holder, 0);
+	kgmp_unlock(&mutex);
+	return err;
+}
+
+/* The holder may change during a wait, so what counts is the attempt after it. */
+static long await_lock(int fd, const struct stat *status, short type, struct range range)
+{
+	int waiter;
+	long err;
+
+	while ((err = try_lock(fd, status, type, range, &waiter)) == -EAGAIN) {
+		if (waiter < 0)
+			return -ENOLCK;
+		err = set_lock(waiter, type, range, true);
+		__kgmp_trap(KGMP_TRAP_CLOSE, waiter);
+		if (err)
+			break;
+	}
+	return err;
+}
+
+static long test_lock(int fd, const struct stat *status, struct flock *lock, struct range range)
+{
+	struct flock found = describe(lock->l_type, range);
+	const struct locked_file *file;
+	long err;
+
+	kgmp_lock(&mutex);
+	file = *find_file(status);
+	err = host_call(KGMP_HOST_RECORD_LOCK, file ? file->holder : fd, F_OFD_GETLK, &found);
+	kgmp_unlock(&mutex);
+	if (!err && found.l_type == F_UNLCK)
+		lock->l_type = F_UNLCK;
+	else if (!err)
+		*lock = found;
+	return err;
+}
+
+long __kgmp_record_lock(int fd, int command, struct flock *lock)
+{
+	struct range range;
+	struct stat status;
+	long err;
+
+	if (command == F_OFD_SETLKW && lock && lock->l_type != F_UNLCK)
+		return host_wait_on(KGMP_HOST_RECORD_LOCK, fd, command, lock);
+	if (command == F_OFD_GETLK || command == F_OFD_SETLK || command == F_OFD_SETLKW)
+		return host_call(KGMP_HOST_RECORD_LOCK, fd, command, lock);
+	if (fstat(fd, &status))
+		return -errno;
+	if (!lock)
+		return -EFAULT;
+	if (lock->l_type != F_RDLCK && lock->l_type != F_WRLCK &&
+	    (lock->l_type != F_UNLCK || command == F_GETLK))
+		return -EINVAL;
+	err = find_range(fd, lock, status.st_size, &range);
+	if (err)
+		return err;
+	if (command == F_GETLK)
+		return test_lock(fd, &status, lock, range);
+	if (command == F_SETLKW)
+		return await_lock(fd, &status, lock->l_type, range);
+	return try_lock(fd, &status, lock->l_type, range, NULL);
+}
+
+static __attribute__((noinline)) void drop_locks(int fd)
+{
+	struct locked_file **link, *file;
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return;
+	kgmp_lock(&mutex);
+	link = find_file(&status);
+	file = *link;
+	if (file) {
+		__atomic_store_n(link, file->next, __ATOMIC_RELAXED);
+		/* A loop that closes every descriptor meets the holder too. */
+		unlock_all(file->holder);
+		if (file->holder != fd)
+			__kgmp_trap(KGMP_TRAP_CLOSE, file->holder);
+		free(file->ranges);
+		free(file);
+	}
+	kgmp_unlock(&mutex);
+}
+
+void __kgmp_drop_record_locks(int fd)
+{
+	if (__atomic_load_n(&files, __ATOMIC_RELAXED))
+		drop_locks(fd);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* What fcntl() and close() need of record locks. */
+#ifndef KGMP_TASK_RECORD_LOCK_H
+#define KGMP_TASK_RECORD_LOCK_H
+
+#include <fcntl.h>
+
+/* One of fcntl()'s six commands for locks. 0 or a negative errno. */
+long __kgmp_record_lock(int fd, int command, struct flock *lock);
+
+/* Before @fd is closed. It does nothing in a program that takes no record lock. */
+void __kgmp_drop_record_locks(int fd);
+
+#endif

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: MIT
+/* pthread_once(), on the scheduler's. */
+#include "common.h"
+
+DEFINE_INSIDE(kgmp_once, pthread_once_t)
+
+static void call(void *function)
+{
+	((void (*)(void))function)();
+}
+
+int pthread_once(pthread_once_t *once, void (*function)(void))
+{
+	kgmp_once(kgmp_once_of(once), call, (void *)function);
+	return 0;
+}
