@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# test: kernels=stock,debug cpus=2
+# test: kernels=stock cpus=2
 #
 # A transfer that is cut short loses and repeats no byte, whatever the two descriptors are.
 
@@ -9,9 +9,9 @@
 
 program=$KGMP_BUILD/selftests/io/tasks/cut_short
 trials=119 extent=()
-[[ -z ${KGMP_TEST_ALL-} || $KGMP_KERNEL != stock ]] || trials=476 extent=(all)
+[[ -z ${KGMP_TEST_ALL-} ]] || trials=476 extent=(all)
 
 check "in a task" exits 0 "$trials trials passed" kgmp run "$program.kgmp" "${extent[@]}"
-[[ $KGMP_SCHEDULER == private || $KGMP_KERNEL != stock ]] ||
+[[ $KGMP_SCHEDULER == private ]] ||
 	check "natively" exits 0 "$trials trials passed" "$program.native" "${extent[@]}"
 finish

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# test: cpus=2
+# test: kernels=stock,latest cpus=2
 #
 # The socket calls give a task, and a native build, what they give a plain Linux process.
 
