@@ -52,6 +52,16 @@ try_httpd() {
 	stop "$server"
 }
 
+try_dns() {
+	printf '192.0.2.1 one\n2001:db8::1 one\n' >"$scratch/hosts"
+	serve "$port" "$@" "127.0.0.1:$port" "$scratch/hosts" || return
+	until [[ $(ss -Hlun "sport = :$port") ]]; do
+		kill -0 "$server" || return
+	done
+	dig -r -p "$port" @127.0.0.1 +short +timeout=30 one one AAAA -x 192.0.2.1
+	stop "$server"
+}
+
 try_kv() {
 	serve "$port" "$@" "127.0.0.1:$port" || return
 	ask 8 'PING\r\nSET n 41\r\nINCR n\r\nGET n\r\nDEL n\r\nGET n\r\nNONSENSE\r\n'
@@ -89,7 +99,7 @@ try_wordcount() {
 	return "${PIPESTATUS[0]}"
 }
 
-declare -A least_lines=([echo]=3 [httpd]=700 [kv]=9 [proxy]=4 [sieve]=62 [offload]=1 [wordcount]=1)
+declare -A least_lines=([dns]=4 [echo]=3 [httpd]=700 [kv]=9 [proxy]=4 [sieve]=62 [offload]=1 [wordcount]=1)
 
 for native in "$natives"/*; do
 	name=${native##*/}
