@@ -8,6 +8,7 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,15 +19,9 @@
 
 #define RECORD (16 << 10)
 
-/* Makes every nr_fetchers'th request. */
-struct fetcher {
-	_Alignas(64) pthread_t thread;
-	SSL *ssl;
-	long checksum;
-};
-
-static struct fetcher fetchers[CPU_SETSIZE];
-static long nr_fetchers, nr_requests;
+static SSL *connections[CPU_SETSIZE];
+static long nr_connections, nr_requests;
+static atomic_long next_request, checksum;
 static SSL_CTX *context;
 static char request[256];
 static const char *file;
@@ -72,30 +67,27 @@ static void fetch(SSL *ssl)
 	}
 }
 
-static void *fetch_share(void *argument)
+static void *fetch_until_done(void *ssl)
 {
-	struct fetcher *fetcher = argument;
-
-	fetcher->checksum = 0;
-	for (long i = fetcher - fetchers; i < nr_requests; i += nr_fetchers) {
-		fetch(fetcher->ssl);
-		fetcher->checksum += i;
-	}
+	for (long number; (number = next_request++) < nr_requests; checksum += number)
+		fetch(ssl);
 	return NULL;
 }
 
 static long run_requests(long n)
 {
-	long checksum = 0;
+	pthread_t threads[CPU_SETSIZE];
+	long started = 0;
 
 	nr_requests = n;
-	for (long i = 0; i < nr_fetchers; i++)
-		must(-pthread_create(&fetchers[i].thread, NULL, fetch_share, &fetchers[i]),
+	next_request = 0;
+	checksum = 0;
+	for (; started < nr_connections; started++)
+		must(-pthread_create(&threads[started], NULL, fetch_until_done,
+				     connections[started]),
 		     "pthread_create");
-	for (long i = 0; i < nr_fetchers; i++) {
-		pthread_join(fetchers[i].thread, NULL);
-		checksum += fetchers[i].checksum;
-	}
+	while (started--)
+		pthread_join(threads[started], NULL);
 	return checksum;
 }
 
@@ -123,9 +115,9 @@ int main(int argc, char **argv)
 			 SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256"),
 		 "setup");
 	SSL_CTX_set_read_ahead(context, 1);
-	nr_fetchers = count_cpus();
-	for (long i = 0; i < nr_fetchers; i++)
-		fetchers[i].ssl = shake_hands((int)parse_count(argv[1]));
+	nr_connections = count_cpus();
+	for (long i = 0; i < nr_connections; i++)
+		connections[i] = shake_hands((int)parse_count(argv[1]));
 	measure(run_requests, parse_count(argv[2]));
 	putchar('\n');
 	return 0;
