@@ -204,6 +204,7 @@ void kgmp_debugfs_init(void)
 		debugfs_create_file(view->name, 0400, private, (void *)view, &private_fops);
 	}
 	kgmp_group_files_create(directory);
+	kgmp_memory_file_create(directory);
 	kgmp_latency_create(directory);
 }
 

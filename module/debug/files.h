@@ -8,6 +8,9 @@
 /* groups.c */
 void kgmp_group_files_create(struct dentry *directory);
 
+/* memory.c */
+void kgmp_memory_file_create(struct dentry *directory);
+
 /* latency.c */
 void kgmp_latency_create(struct dentry *directory);
 /* Turning it on also empties the histogram. */

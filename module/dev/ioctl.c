@@ -6,6 +6,7 @@
 #include "dev/inspect.h"
 #include "dev/ioctl.h"
 #include "runtime/task.h"
+#include "runtime/usage.h"
 #include "runtime/usercopy.h"
 #include "sched/private.h"
 #include "trap/table.h"
@@ -119,6 +120,17 @@ static long read_stats(struct kgmp_runtime *rt, void *arg)
 	return kgmp_copy_struct_out(u64_to_user_ptr(in->stats), in->size, &stats, sizeof(stats));
 }
 
+static long read_memory_stats(struct kgmp_runtime *rt, void *arg)
+{
+	struct kgmp_ioc_memory_stats *in = arg;
+	struct kgmp_memory_stats stats;
+
+	if (in->size > PAGE_SIZE || in->pad)
+		return -EINVAL;
+	kgmp_usage_read(rt, &stats);
+	return kgmp_copy_struct_out(u64_to_user_ptr(in->stats), in->size, &stats, sizeof(stats));
+}
+
 static long shut_down(struct kgmp_runtime *rt, void *arg)
 {
 	return kgmp_runtime_shut_down(rt);
@@ -156,6 +168,7 @@ static const struct ioctl {
 	IOCTL(KGMP_IOC_TASKS, kgmp_ioctl_tasks),
 	IOCTL(KGMP_IOC_STATUS, read_status),
 	IOCTL(KGMP_IOC_STATS, read_stats),
+	IOCTL(KGMP_IOC_MEMORY_STATS, read_memory_stats),
 	IOCTL(KGMP_IOC_SHUTDOWN, shut_down),
 	INSPECTION(KGMP_IOC_INSPECT, kgmp_ioctl_inspect),
 	INSPECTION(KGMP_IOC_INSPECT_TASKS, kgmp_ioctl_inspect_tasks),

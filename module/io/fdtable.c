@@ -1,10 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A runtime's descriptors: handing out numbers, and taking them back. */
+#include <linux/sizes.h>
+
 #include "io/fdtable.h"
 #include "io/netpoll.h"
 
-void kgmp_fdtable_init(struct kgmp_fdtable *fds, u32 limit)
+/*
+ * What each number in use is charged. It covers our own struct, and a TCP socket with its file,
+ * inode and dentry. Data that waits in sockets and pipes is for the owner's cgroup to limit.
+ */
+#define DESCRIPTOR_BYTES SZ_4K
+
+static int charge(struct kgmp_fdtable *fds)
 {
+	return kgmp_budget_obtain(fds->files.budget, KGMP_MEMORY_DESCRIPTORS, DESCRIPTOR_BYTES);
+}
+
+static void uncharge(struct kgmp_fdtable *fds)
+{
+	kgmp_budget_uncharge(fds->files.budget, KGMP_MEMORY_DESCRIPTORS, DESCRIPTOR_BYTES);
+}
+
+/* For a number that has just become free. The table's first page is kept for good. */
+static void note_free(struct kgmp_fdtable *fds, int fd)
+{
+	if (fd >= KGMP_PAGE_SLOTS)
+		kgmp_budget_review_soon(fds->files.budget);
+}
+
+void kgmp_fdtable_init(struct kgmp_fdtable *fds, struct kgmp_budget *budget, u32 limit)
+{
+	fds->files.budget = budget;
+	fds->files.kind = KGMP_MEMORY_DESCRIPTORS;
 	xa_init_flags(&fds->numbers, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
 	fds->limit = limit;
 }
@@ -33,7 +60,34 @@ void kgmp_fdtable_fini(struct kgmp_fdtable *fds)
 	kgmp_slots_fini(&fds->files);
 }
 
-/* Sets the lowest free number from @min on aside, for kgmp_fd_install() or _unreserve(). */
+/* Returns the page of slots from @first on, if none of its numbers is in use or reserved. */
+static void **detach_if_free(struct kgmp_fdtable *fds, u32 first)
+{
+	XA_STATE(numbers, &fds->numbers, first);
+
+	guard(spinlock)(&fds->numbers.xa_lock);
+	/* Unlike xa_find(), this sees reserved entries, and here all are. */
+	if (!kgmp_slot(&fds->files, first) || xas_find(&numbers, first + KGMP_PAGE_SLOTS - 1))
+		return NULL;
+	return kgmp_slots_detach(&fds->files, first);
+}
+
+/* Frees the pages that hold no descriptor, but for the first. May sleep. */
+void kgmp_fdtable_shrink(struct kgmp_fdtable *fds)
+{
+	for (u32 first = KGMP_PAGE_SLOTS; first < fds->limit; first += KGMP_PAGE_SLOTS) {
+		/* Most are missing. Only this function frees pages, so the look needs no lock. */
+		if (!kgmp_slot(&fds->files, first))
+			continue;
+		kgmp_slots_free_page(&fds->files, detach_if_free(fds, first));
+		cond_resched();
+	}
+}
+
+/*
+ * Sets the lowest free number from @min on aside, for kgmp_fd_install() or _unreserve(). It is
+ * charged from now on, so that the limit on memory refuses a connection before it is accepted.
+ */
 int kgmp_fd_reserve(struct kgmp_fdtable *fds, u32 min)
 {
 	int error;
@@ -44,16 +98,19 @@ int kgmp_fd_reserve(struct kgmp_fdtable *fds, u32 min)
 	error = xa_alloc(&fds->numbers, &fd, NULL, XA_LIMIT(min, fds->limit - 1), KGMP_GFP);
 	if (error)
 		return error == -EBUSY ? -EMFILE : error;
-	error = kgmp_slots_prepare(&fds->files, fd);
+	error = kgmp_slots_prepare(&fds->files, fd) ?: charge(fds);
 	if (!error)
 		return fd;
-	kgmp_fd_unreserve(fds, fd);
+	xa_erase(&fds->numbers, fd);
+	note_free(fds, fd);
 	return error;
 }
 
 void kgmp_fd_unreserve(struct kgmp_fdtable *fds, int fd)
 {
 	xa_erase(&fds->numbers, fd);
+	uncharge(fds);
+	note_free(fds, fd);
 }
 
 /* Returns what was there. */
@@ -107,20 +164,47 @@ int kgmp_fd_add(struct kgmp_fdtable *fds, u32 min, struct file *file,
 	return fd < 0 ? fd : kgmp_fd_install(fds, fd, file, origin);
 }
 
+/* Puts @new in place of the file at @fd, and returns that; or returns NULL if there is none. */
+static struct kgmp_file *fd_displace(struct kgmp_fdtable *fds, int fd, struct kgmp_file *new)
+{
+	guard(spinlock)(&fds->numbers.xa_lock);
+	return kgmp_fd_peek(fds, fd) ? fd_publish(fds, fd, new) : NULL;
+}
+
+/* The same, whether or not @fd is open. -EAGAIN if its page of slots has been freed meanwhile. */
+static int fd_try_exchange(struct kgmp_fdtable *fds, int fd, struct kgmp_file *new,
+			   struct kgmp_file **old)
+{
+	int error;
+
+	guard(spinlock)(&fds->numbers.xa_lock);
+	error = __xa_insert(&fds->numbers, fd, NULL, KGMP_GFP);
+	if (error && !kgmp_fd_peek(fds, fd))
+		return error;
+	if (!kgmp_slot(&fds->files, fd)) {
+		__xa_erase(&fds->numbers, fd);
+		return -EAGAIN;
+	}
+	*old = fd_publish(fds, fd, new);
+	return 0;
+}
+
 /* Returns the file that was there, if any. EBUSY, as in Linux, if the number is only reserved. */
 static struct kgmp_file *fd_exchange(struct kgmp_fdtable *fds, int fd, struct kgmp_file *new)
 {
-	struct kgmp_file *old;
-	int error;
+	struct kgmp_file *old = fd_displace(fds, fd, new);
+	int error = old ? 0 : charge(fds);
 
-	xa_lock(&fds->numbers);
-	error = __xa_insert(&fds->numbers, fd, NULL, KGMP_GFP);
-	if (!error || kgmp_fd_peek(fds, fd))
-		old = fd_publish(fds, fd, new);
-	else
-		old = ERR_PTR(error);
-	xa_unlock(&fds->numbers);
-	return old;
+	if (old || error)
+		return old ?: ERR_PTR(error);
+	do {
+		error = kgmp_slots_prepare(&fds->files, fd) ?: fd_try_exchange(fds, fd, new, &old);
+	} while (error == -EAGAIN);
+	if (error || old) {
+		uncharge(fds);
+		note_free(fds, fd);
+	}
+	return error ? ERR_PTR(error) : old;
 }
 
 /* Makes @fd a copy of @origin in one step. Only for tasks, which end before the table does. */
@@ -130,8 +214,6 @@ int kgmp_fd_replace(struct kgmp_fdtable *fds, int fd, const struct kgmp_file *or
 
 	if ((u32)fd >= fds->limit)
 		return -EBADF;
-	if (kgmp_slots_prepare(&fds->files, fd))
-		return -ENOMEM;
 	new = kgmp_file_create(origin->file, origin);
 	if (IS_ERR(new))
 		return PTR_ERR(new);
@@ -162,7 +244,10 @@ struct kgmp_file *kgmp_fd_remove(struct kgmp_fdtable *fds, int fd)
 	}
 	xa_unlock(&fds->numbers);
 
-	if (file)
-		kgmp_netpoll_evict(file);
+	if (!file)
+		return NULL;
+	uncharge(fds);
+	note_free(fds, fd);
+	kgmp_netpoll_evict(file);
 	return file;
 }

@@ -17,7 +17,8 @@ struct kgmp_fdtable {
 	struct kgmp_slots files; /* read under RCU */
 };
 
-void kgmp_fdtable_init(struct kgmp_fdtable *fds, u32 limit);
+void kgmp_fdtable_init(struct kgmp_fdtable *fds, struct kgmp_budget *budget, u32 limit);
+void kgmp_fdtable_shrink(struct kgmp_fdtable *fds);
 void kgmp_fdtable_end(struct kgmp_fdtable *fds);
 void kgmp_fdtable_fini(struct kgmp_fdtable *fds);
 

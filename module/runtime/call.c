@@ -19,6 +19,9 @@ struct kgmp_call {
 #define LET_GO ((struct kgmp_call *)ERR_PTR(-EINPROGRESS))
 #define ENDED_MEANWHILE ((struct kgmp_call *)ERR_PTR(-EALREADY))
 
+/* Even a runtime that is out of memory keeps these, since the host frees memory by a call. */
+#define KEPT_FOR_GOOD 8
+
 static void deliver(struct kgmp_calls *calls, struct kgmp_task *task, struct kgmp_call *call)
 {
 	lockdep_assert_held(&calls->lock);
@@ -32,6 +35,17 @@ static void deliver(struct kgmp_calls *calls, struct kgmp_task *task, struct kgm
 	}
 	task->call = NULL;
 	kgmp_queue_push(&calls->pool, &task->g);
+	if (calls->pool.length > KEPT_FOR_GOOD)
+		kgmp_budget_review_soon(&task->g.group->budget);
+}
+
+/* Takes a pooled task that is to be freed, or NULL. See kgmp_gpool_retire() on a stopped group. */
+struct kgmp_task *kgmp_call_retire_task(struct kgmp_runtime *rt)
+{
+	guard(spinlock)(&rt->calls.lock);
+	if (rt->calls.pool.length <= KEPT_FOR_GOOD || READ_ONCE(rt->group.stopping))
+		return NULL;
+	return kgmp_task_of(kgmp_queue_pop(&rt->calls.pool));
 }
 
 /* Also for a task that never began. */

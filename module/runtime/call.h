@@ -16,6 +16,7 @@ struct kgmp_calls {
 };
 
 void kgmp_call_finish(struct kgmp_task *task);
+struct kgmp_task *kgmp_call_retire_task(struct kgmp_runtime *rt);
 long kgmp_ioctl_call(struct kgmp_runtime *rt, void *arg);
 
 #endif

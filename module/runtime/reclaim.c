@@ -4,12 +4,16 @@
  * review, which comes two seconds later and frees what has lain unused since the one before.
  * Reviews go on only while something is left to free, so an idle runtime wakes nobody.
  */
-#include "runtime/runtime.h"
+#include "runtime/task.h"
 
 /* Frees what is unused, or with @all what is spare. Returns whether to look again later. */
 static bool shrink_pools(struct kgmp_runtime *rt, bool all)
 {
-	return false;
+	guard(mutex)(&rt->shrink_lock);
+	kgmp_chan_table_shrink(&rt->sync.chans, all);
+	kgmp_select_pool_shrink(&rt->sync.selects, all);
+	kgmp_fdtable_shrink(&rt->fds);
+	return kgmp_tasks_shrink(rt, all);
 }
 
 static void review(struct work_struct *work)
@@ -27,10 +31,17 @@ void kgmp_reclaim_now(struct kgmp_runtime *rt)
 	shrink_pools(rt, true);
 }
 
+static void make_room(struct kgmp_budget *budget)
+{
+	kgmp_reclaim_now(container_of(budget, struct kgmp_runtime, group.budget));
+}
+
 void kgmp_reclaim_init(struct kgmp_runtime *rt)
 {
 	INIT_DELAYED_WORK(&rt->review, review);
+	mutex_init(&rt->shrink_lock);
 	rt->group.budget.review = &rt->review;
+	rt->group.budget.make_room = make_room;
 }
 
 void kgmp_reclaim_stop(struct kgmp_runtime *rt)

@@ -214,6 +214,14 @@ static int set_up_memory(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *
 	return kgmp_arena_init(&rt->arena, map) ?: kgmp_pool_init(&rt->pool, map->max_entries);
 }
 
+/* Ps keep 1/64 of this many, where no reclaim reaches them: at most an eighth of max_memory. */
+static u32 tasks_for_pools(const struct kgmp_limits *limits, const struct kgmp_ioc_attach *attach)
+{
+	u64 fit = attach->max_memory / (sizeof(struct kgmp_task) + attach->first_stack);
+
+	return attach->max_memory ? min_t(u64, limits->tasks, 8 * fit) : limits->tasks;
+}
+
 static int set_up(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
 		  struct kgmp_why *why)
 {
@@ -223,8 +231,8 @@ static int set_up(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
 	if (err)
 		return err;
 	rt->group.max_blocking = rt->limits.blocking;
-	kgmp_fdtable_init(&rt->fds, rt->limits.fds);
-	kgmp_gpool_size(&rt->group, rt->limits.tasks);
+	kgmp_fdtable_init(&rt->fds, &rt->group.budget, rt->limits.fds);
+	kgmp_gpool_size(&rt->group, tasks_for_pools(&rt->limits, attach));
 	prog = kgmp_program_get(attach->prog_fd, why);
 	if (IS_ERR(prog))
 		return PTR_ERR(prog);
@@ -232,7 +240,8 @@ static int set_up(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
 	err = set_up_memory(rt, attach, why);
 	if (err)
 		return err;
-	err = kgmp_sync_init(&rt->sync, rt->limits.chans, rt->limits.chan_capacity);
+	err = kgmp_sync_init(&rt->sync, &rt->group.budget, rt->limits.chans,
+			     rt->limits.chan_capacity);
 	if (err)
 		return err;
 	err = kgmp_stacks_init(&rt->stacks, attach->first_stack) ?:

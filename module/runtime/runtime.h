@@ -62,6 +62,7 @@ struct kgmp_runtime {
 	struct kgmp_clocks clocks;
 	atomic_t nr_tasks; /* allocated, alive or not */
 	struct delayed_work review; /* see reclaim.c */
+	struct mutex shrink_lock; /* for one at a time to free the kernel's spare objects */
 
 	spinlock_t status_lock; /* for @status, which is written once */
 	struct kgmp_ioc_status status;

@@ -24,7 +24,10 @@ enum reach {
 };
 
 struct scope {
-	struct rb_node node;
+	union {
+		struct rb_node node;
+		struct rcu_head rcu;
+	};
 	struct hlist_node link; /* among its owner's scopes, if that lives; or among the spares */
 	struct list_head children; /* a cancel visits the first, and moves it to the end */
 	struct hlist_node pending; /* in the list of the cancel that has yet to finish it */
@@ -38,14 +41,18 @@ struct scope {
 /*
  * A task gets these at its first use of a scope, and keeps them in the pool. Each brings a spare
  * scope for anyone's use, so there is one for every child, and opening a scope allocates nothing.
+ * Each takes some spare scope along when it is freed.
  */
 struct kgmp_ties {
 	struct kgmp_task *task;
 	struct scope *scope; /* that it is a child of, or NULL */
 	struct list_head sibling;
 	struct hlist_head owned;
-	struct scope storage;
 };
+
+#define TIES_BYTES                                        \
+	(kmalloc_size_roundup(sizeof(struct kgmp_ties)) + \
+	 kmalloc_size_roundup(sizeof(struct scope)))
 
 static struct kgmp_scope_words *words_at(struct kgmp_runtime *rt, u64 address)
 {
@@ -84,19 +91,44 @@ static struct scope *find_open(struct kgmp_scopes *scopes, u64 address)
 int kgmp_scope_prepare(struct kgmp_task *task)
 {
 	struct kgmp_scopes *scopes = &kgmp_task_runtime(task)->scopes;
+	struct kgmp_budget *budget = &task->g.group->budget;
 	struct kgmp_ties *ties;
+	struct scope *spare;
 
 	if (task->ties)
 		return 0;
-	ties = kzalloc(sizeof(*ties), KGMP_GFP);
-	if (!ties)
+	if (kgmp_budget_obtain(budget, KGMP_MEMORY_TASKS, TIES_BYTES))
 		return -ENOMEM;
+	ties = kzalloc(sizeof(*ties), KGMP_GFP);
+	spare = ties ? kzalloc(sizeof(*spare), KGMP_GFP) : NULL;
+	if (!spare) {
+		kfree(ties);
+		kgmp_budget_uncharge(budget, KGMP_MEMORY_TASKS, TIES_BYTES);
+		return -ENOMEM;
+	}
 	ties->task = task;
 	guard(spinlock)(&scopes->lock);
-	hlist_add_head(&ties->storage.link, &scopes->spare);
+	hlist_add_head(&spare->link, &scopes->spare);
 	/* Pairs with the load in kgmp_scope_describe(). */
 	smp_store_release(&task->ties, ties);
 	return 0;
+}
+
+/* Undoes that for a dead task that no id finds any more. The lock waits out kgmp_task_cancel(). */
+void kgmp_scope_forget(struct kgmp_task *task)
+{
+	struct kgmp_scopes *scopes = &kgmp_task_runtime(task)->scopes;
+	struct scope *spare;
+
+	if (!task->ties)
+		return;
+	scoped_guard(spinlock, &scopes->lock) {
+		spare = hlist_entry(scopes->spare.first, struct scope, link);
+		hlist_del(&spare->link);
+	}
+	kfree_rcu(spare, rcu);
+	kfree(task->ties);
+	kgmp_budget_uncharge(&task->g.group->budget, KGMP_MEMORY_TASKS, TIES_BYTES);
 }
 
 static struct scope *open_scope(struct kgmp_scopes *scopes, u64 address, struct kgmp_task *owner)
@@ -271,13 +303,15 @@ void kgmp_scope_exit(struct kgmp_task *self, int error)
 	kgmp_word_wake_all(&rt->sync.words, &self->g, address);
 }
 
-/* Takes no lock: the memory of a scope stays that of some scope until the runtime goes. */
+/* Takes no lock: the memory of a scope stays that of some scope for an RCU grace period. */
 void kgmp_scope_describe(const struct kgmp_task *task, struct kgmp_task_info *info)
 {
 	/* Pairs with the release in kgmp_scope_prepare(). */
 	const struct kgmp_ties *ties = smp_load_acquire(&task->ties);
-	const struct scope *scope = ties ? READ_ONCE(ties->scope) : NULL;
+	const struct scope *scope;
 
+	guard(rcu)();
+	scope = ties ? READ_ONCE(ties->scope) : NULL;
 	if (!scope)
 		return;
 	info->scope = READ_ONCE(scope->address);

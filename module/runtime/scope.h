@@ -24,6 +24,7 @@ static inline void kgmp_scopes_init(struct kgmp_scopes *scopes)
 
 bool kgmp_scope_is_valid(struct kgmp_runtime *rt, u64 address);
 int kgmp_scope_prepare(struct kgmp_task *task);
+void kgmp_scope_forget(struct kgmp_task *task);
 void kgmp_scope_add(struct kgmp_task *self, u64 address, struct kgmp_task *child);
 void kgmp_scope_cancel(struct kgmp_runtime *rt, u64 address, bool spare_late);
 void kgmp_scope_exit(struct kgmp_task *self, int error);

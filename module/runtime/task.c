@@ -1,16 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Making and reusing tasks. One is freed only with its runtime, so none needs a count. */
+/*
+ * Making, reusing and freeing tasks. Only one that lies in a pool is freed, and it leaves the ids
+ * first. So none needs a count: whoever finds a task by its id holds the lock of the ids.
+ */
 #include <kgmp/trap_sync.h>
 #include <linux/slab.h>
 
 #include "runtime/permit.h"
 #include "runtime/task.h"
 
+/* Tasks that leave the pool under one lock, to be freed. */
+#define RETIRE_BATCH 64
+
 static struct kmem_cache *task_cache;
 
 static bool count_task(struct kgmp_runtime *rt)
 {
 	return atomic_add_unless(&rt->nr_tasks, 1, rt->limits.tasks);
+}
+
+/*
+ * The charge comes after the stack. Or else it could take the room that a refill has just found for
+ * that, give it back when the stack fails, and so on for ever.
+ */
+static int create_stack_and_charge(struct kgmp_runtime *rt, struct kgmp_task *task, u32 fn)
+{
+	int err = kgmp_stack_create(task, kgmp_stacks_first_size(&rt->stacks, fn));
+
+	if (err)
+		return err;
+	err = kgmp_budget_obtain(&rt->group.budget, KGMP_MEMORY_TASKS, sizeof(*task));
+	if (err)
+		kgmp_stack_destroy(task);
+	return err;
 }
 
 /*
@@ -30,13 +52,13 @@ struct kgmp_task *kgmp_task_create(struct kgmp_runtime *rt, u32 fn, bool exempt)
 	err = kgmp_group_add(&rt->group, &task->g);
 	if (err)
 		goto free;
-	err = kgmp_stack_create(task, kgmp_stacks_first_size(&rt->stacks, fn));
+	err = create_stack_and_charge(rt, task, fn);
 	if (!err)
 		return task;
 
 	kgmp_ids_remove(&rt->group.ids, &task->g);
 free:
-	kgmp_task_free(task);
+	kmem_cache_free(task_cache, task);
 uncount:
 	if (!exempt)
 		atomic_dec(&rt->nr_tasks);
@@ -45,8 +67,58 @@ uncount:
 
 void kgmp_task_free(struct kgmp_task *task)
 {
-	kfree(task->ties);
+	kgmp_scope_forget(task);
+	kgmp_budget_uncharge(&task->g.group->budget, KGMP_MEMORY_TASKS, sizeof(*task));
 	kmem_cache_free(task_cache, task);
+}
+
+static void destroy_pooled(struct kgmp_task *task)
+{
+	kgmp_ids_remove(&task->g.group->ids, &task->g);
+	kgmp_stack_destroy(task);
+	kgmp_task_free(task);
+	cond_resched();
+}
+
+/* Returns how many of @count it has freed. */
+static unsigned int shrink_pool(struct kgmp_runtime *rt, unsigned int count)
+{
+	unsigned int freed = 0, drawn;
+
+	do {
+		struct kgmp_task *task, *next;
+		LLIST_HEAD(gs);
+
+		drawn = kgmp_gpool_retire(&rt->group, &gs, min(count - freed, RETIRE_BATCH),
+					  &rt->nr_tasks);
+		llist_for_each_entry_safe(task, next, gs.first, g.link)
+			destroy_pooled(task);
+		freed += drawn;
+	} while (drawn);
+	return freed;
+}
+
+/*
+ * Frees the pooled tasks that have not been needed since the last call, or with @all those that no
+ * P keeps. Returns whether to look again later. May sleep.
+ */
+bool kgmp_tasks_shrink(struct kgmp_runtime *rt, bool all)
+{
+	unsigned int freed = shrink_pool(rt, kgmp_gpool_surplus(&rt->group, all));
+	struct kgmp_task *task;
+
+	for (; (task = kgmp_call_retire_task(rt)); freed++)
+		destroy_pooled(task);
+	if (freed)
+		kgmp_ids_shrink(&rt->group.ids);
+	return kgmp_gpool_is_swollen(&rt->group);
+}
+
+/* What the pooled tasks take in the kernel. */
+u64 kgmp_tasks_spare_bytes(struct kgmp_runtime *rt)
+{
+	return ((u64)kgmp_gpool_length(&rt->group) + kgmp_peek(rt->calls.pool.length)) *
+	       sizeof(struct kgmp_task);
 }
 
 static __always_inline void hand_back(struct kgmp_p *p, struct kgmp_task *task)

@@ -109,6 +109,8 @@ static inline struct bio_vec *kgmp_task_bvecs(struct kgmp_task *task)
 
 struct kgmp_task *kgmp_task_create(struct kgmp_runtime *rt, u32 fn, bool exempt);
 void kgmp_task_free(struct kgmp_task *task);
+bool kgmp_tasks_shrink(struct kgmp_runtime *rt, bool all);
+u64 kgmp_tasks_spare_bytes(struct kgmp_runtime *rt);
 s64 kgmp_lock_holder(struct kgmp_runtime *rt, u64 address);
 void kgmp_task_sample(int proc, struct kgmp_g *g, u64 ns);
 void kgmp_task_describe(const struct kgmp_task *task, struct kgmp_task_info *info);

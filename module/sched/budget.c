@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counting a group's memory. Pools keep this off the paths that are taken all the time. */
+#include <linux/rcupdate.h>
+#include <linux/slab.h>
+
 #include "compat.h"
 #include "sched/budget.h"
 
@@ -78,4 +81,49 @@ void kgmp_budget_review_soon(struct kgmp_budget *budget)
 {
 	if (budget->review && !delayed_work_pending(budget->review))
 		queue_delayed_work(system_dfl_wq, budget->review, REVIEW_PERIOD);
+}
+
+int kgmp_budget_obtain(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes)
+{
+	might_sleep();
+	if (likely(!kgmp_budget_charge(budget, kind, bytes)))
+		return 0;
+	if (budget->make_room && bytes <= budget->limit)
+		budget->make_room(budget);
+	return kgmp_budget_charge(budget, kind, bytes);
+}
+
+/* @flags are added to KGMP_GFP. The charge is for what the allocator really takes. */
+void *kgmp_budget_alloc(struct kgmp_budget *budget, enum kgmp_memory_kind kind, size_t size,
+			gfp_t flags)
+{
+	size_t taken = kmalloc_size_roundup(size);
+	void *memory;
+
+	if (kgmp_budget_obtain(budget, kind, taken))
+		return NULL;
+	memory = kvmalloc(size, KGMP_GFP | flags);
+	if (!memory)
+		kgmp_budget_uncharge(budget, kind, taken);
+	return memory;
+}
+
+/* @memory may be NULL. */
+void kgmp_budget_free(struct kgmp_budget *budget, enum kgmp_memory_kind kind, void *memory,
+		      size_t size)
+{
+	if (!memory)
+		return;
+	kvfree(memory);
+	kgmp_budget_uncharge(budget, kind, kmalloc_size_roundup(size));
+}
+
+/* The same, for memory that readers may still be in until an RCU grace period has passed. */
+void kgmp_budget_free_rcu(struct kgmp_budget *budget, enum kgmp_memory_kind kind, void *memory,
+			  size_t size)
+{
+	if (!memory)
+		return;
+	kvfree_rcu_mightsleep(memory);
+	kgmp_budget_uncharge(budget, kind, kmalloc_size_roundup(size));
 }

@@ -5,7 +5,11 @@
 
 #include <kgmp/memory.h>
 #include <linux/atomic.h>
+#include <linux/gfp_types.h>
 #include <linux/workqueue.h>
+
+/* For memory that a group's Gs ask for: charged to its owner, and allowed to fail. */
+#define KGMP_GFP (GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 struct kgmp_gauge {
 	atomic64_t held;
@@ -19,6 +23,7 @@ struct kgmp_budget {
 	struct kgmp_gauge total; /* with the idle pages */
 	struct kgmp_gauge kinds[KGMP_MEMORY_KINDS];
 	struct delayed_work *review; /* frees what has been unused since its last run */
+	void (*make_room)(struct kgmp_budget *budget); /* frees all that is spare, now; optional */
 };
 
 /* Any context. A charge gives -ENOMEM past the limit, which a forced one ignores. */
@@ -28,6 +33,18 @@ void kgmp_budget_uncharge(struct kgmp_budget *budget, enum kgmp_memory_kind kind
 int kgmp_budget_move(struct kgmp_budget *budget, enum kgmp_memory_kind from,
 		     enum kgmp_memory_kind to, u64 bytes);
 void kgmp_budget_review_soon(struct kgmp_budget *budget);
+
+/*
+ * For the kernel's own objects. These may sleep: before they fail, they free what the group has
+ * spare, so the caller holds none of its locks. A free is told the size that was asked for.
+ */
+int kgmp_budget_obtain(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes);
+void *kgmp_budget_alloc(struct kgmp_budget *budget, enum kgmp_memory_kind kind, size_t size,
+			gfp_t flags);
+void kgmp_budget_free(struct kgmp_budget *budget, enum kgmp_memory_kind kind, void *memory,
+		      size_t size);
+void kgmp_budget_free_rcu(struct kgmp_budget *budget, enum kgmp_memory_kind kind, void *memory,
+			  size_t size);
 
 static inline u64 kgmp_budget_held(const struct kgmp_budget *budget, enum kgmp_memory_kind kind)
 {

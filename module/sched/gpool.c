@@ -2,13 +2,16 @@
 /*
  * Dead Gs wait here, with their first stacks, for their next life. Each P keeps
  * a few of each group without a lock, and trades batches with the group's list.
- * They never leave the group, whose owner has paid for them.
+ * They never pass to another group. What a peak leaves on that list is freed once it
+ * has lain unused from one review of the group's memory to the next.
  */
 #include <kunit/visibility.h>
 
 #include "sched/gpool.h"
 
 #define MAX_BATCH 32
+/* On the group's list, beside those of the Ps. So few ask for no review. */
+#define KEPT_FOR_GOOD 64
 
 /* Gs kept by other Ps count against a cap on Gs, so keep those to 1/64 of it. */
 void kgmp_gpool_size(struct kgmp_group *group, unsigned int max_gs)
@@ -31,16 +34,37 @@ static unsigned int move(struct llist_head *to, struct llist_head *from, unsigne
 	return count;
 }
 
+static unsigned int draw(struct kgmp_group *group, struct llist_head *gs, unsigned int max)
+{
+	unsigned int count = move(gs, &group->pool, max);
+
+	lockdep_assert_held(&group->pool_lock);
+	group->pool_length -= count;
+	group->pool_unused = min(group->pool_unused, group->pool_length);
+	return count;
+}
+
+static unsigned int spill(struct kgmp_group *group, struct llist_head *gs, unsigned int max)
+{
+	unsigned int count = move(&group->pool, gs, max);
+
+	lockdep_assert_held(&group->pool_lock);
+	group->pool_length += count;
+	if (group->pool_length > KEPT_FOR_GOOD)
+		kgmp_budget_review_soon(&group->budget);
+	return count;
+}
+
 unsigned int kgmp_gpool_draw(struct kgmp_group *group, struct llist_head *gs, unsigned int max)
 {
 	guard(spinlock)(&group->pool_lock);
-	return move(gs, &group->pool, max);
+	return draw(group, gs, max);
 }
 
 unsigned int kgmp_gpool_spill(struct kgmp_group *group, struct llist_head *gs, unsigned int max)
 {
 	guard(spinlock)(&group->pool_lock);
-	return move(&group->pool, gs, max);
+	return spill(group, gs, max);
 }
 
 /* The P, if there is one, has none left, and gets a batch. */
@@ -63,10 +87,59 @@ void kgmp_gpool_put_shared(struct kgmp_p *p, struct kgmp_g *g)
 {
 	struct kgmp_group *group = g->group;
 	struct kgmp_group_local *local = p ? kgmp_group_on(group, p) : NULL;
+	LLIST_HEAD(alone);
+	struct llist_head *gs = local ? &local->pool : &alone;
 
-	guard(spinlock)(&group->pool_lock);
-	__llist_add(&g->link, &group->pool);
+	__llist_add(&g->link, gs);
+	kgmp_gpool_spill(group, gs, group->pool_batch + 1);
 	if (local)
-		local->pool_length -= move(&group->pool, &local->pool, group->pool_batch);
+		local->pool_length -= group->pool_batch;
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_gpool_put_shared);
+
+/* A sum of moving parts, for observers. */
+unsigned int kgmp_gpool_length(struct kgmp_group *group)
+{
+	unsigned int id, length = kgmp_peek(group->pool_length);
+
+	for_each_possible_cpu(id)
+		length += kgmp_peek(per_cpu_ptr(group->local, id)->pool_length);
+	return length;
+}
+
+/* Starts a review. Returns how many Gs are to go: those that were not needed, or with @all, all. */
+unsigned int kgmp_gpool_surplus(struct kgmp_group *group, bool all)
+{
+	unsigned int unused;
+
+	guard(spinlock)(&group->pool_lock);
+	unused = group->pool_unused;
+	group->pool_unused = group->pool_length;
+	if (all)
+		return group->pool_length;
+	return group->pool_length > KEPT_FOR_GOOD ?
+		       min(unused, group->pool_length - KEPT_FOR_GOOD) :
+		       0;
+}
+
+/*
+ * As kgmp_gpool_draw(), for Gs that are to be freed. They leave *@total in the same move, so
+ * whoever finds the pool empty also finds room for a new G. A group that has stopped keeps its Gs:
+ * the stack of the one that stopped it may yet be read.
+ */
+unsigned int kgmp_gpool_retire(struct kgmp_group *group, struct llist_head *gs, unsigned int max,
+			       atomic_t *total)
+{
+	unsigned int count;
+
+	guard(spinlock)(&group->pool_lock);
+	count = READ_ONCE(group->stopping) ? 0 : draw(group, gs, max);
+	atomic_sub(count, total);
+	return count;
+}
+
+/* Whether a later review would find something to free. */
+bool kgmp_gpool_is_swollen(struct kgmp_group *group)
+{
+	return kgmp_peek(group->pool_length) > KEPT_FOR_GOOD && !READ_ONCE(group->stopping);
+}

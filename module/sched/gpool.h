@@ -13,6 +13,13 @@ void kgmp_gpool_put_shared(struct kgmp_p *p, struct kgmp_g *g);
 unsigned int kgmp_gpool_draw(struct kgmp_group *group, struct llist_head *gs, unsigned int max);
 unsigned int kgmp_gpool_spill(struct kgmp_group *group, struct llist_head *gs, unsigned int max);
 
+/* For whoever counts the group's memory, and gives it back. */
+unsigned int kgmp_gpool_length(struct kgmp_group *group);
+unsigned int kgmp_gpool_surplus(struct kgmp_group *group, bool all);
+unsigned int kgmp_gpool_retire(struct kgmp_group *group, struct llist_head *gs, unsigned int max,
+			       atomic_t *total);
+bool kgmp_gpool_is_swollen(struct kgmp_group *group);
+
 /* Takes one of the @gs that were drawn, or NULL. */
 static __always_inline struct kgmp_g *kgmp_gpool_take(struct kgmp_group *group, struct kgmp_p *p,
 						      struct llist_head *gs)

@@ -24,6 +24,8 @@ int kgmp_group_init(struct kgmp_group *group, const struct kgmp_group_ops *ops, 
 	strscpy(group->name, name);
 	spin_lock_init(&group->pool_lock);
 	spin_lock_init(&group->ids.lock);
+	group->ids.gs.budget = &group->budget;
+	group->ids.gs.kind = KGMP_MEMORY_TASKS;
 	return 0;
 }
 

@@ -68,6 +68,8 @@ struct kgmp_group {
 
 	spinlock_t pool_lock ____cacheline_aligned_in_smp;
 	struct llist_head pool;
+	unsigned int pool_length;
+	unsigned int pool_unused; /* its least length since the last review */
 	atomic64_t spawned_outside; /* without a P */
 	atomic64_t exited_outside;
 	atomic64_t released_outside;

@@ -15,14 +15,16 @@
 
 struct kgmp_ids {
 	spinlock_t lock; /* for all of it; it also keeps a G that is listed from being freed */
-	u32 last; /* the highest index ever used; the lowest is 1 */
-	u32 free; /* an index whose slot holds the next free one as a value; or 0 */
-	u64 generation;
+	u32 last; /* no G has a higher index; the lowest is 1 */
+	u32 free; /* the first of the free indices, or 0: see ids.c */
+	u32 vacant; /* the start of a page, below which every page is in use */
+	u64 generation; /* later than any that a G which has left had reached */
 	struct kgmp_slots gs;
 };
 
 int kgmp_ids_add(struct kgmp_ids *ids, struct kgmp_g *g);
 void kgmp_ids_remove(struct kgmp_ids *ids, struct kgmp_g *g);
+void kgmp_ids_shrink(struct kgmp_ids *ids);
 
 /* For a walk, which takes the lock anew at each index. */
 static inline u32 kgmp_ids_last(const struct kgmp_ids *ids)

@@ -5,26 +5,50 @@
 
 #include "sched/slots.h"
 
-/* Returns the page of pointers that @link leads to, new if need be; or NULL. */
-static void *fill(void **link)
-{
-	void *page = READ_ONCE(*link);
+#define PAGE_BYTES (KGMP_PAGE_SLOTS * sizeof(void *))
 
-	if (page)
-		return page;
-	page = kcalloc(KGMP_PAGE_SLOTS, sizeof(void *), KGMP_GFP);
+/* Makes @link lead to a page of pointers. */
+static int fill(struct kgmp_slots *slots, void **link)
+{
+	void *page;
+
+	if (READ_ONCE(*link))
+		return 0;
+	page = kgmp_budget_alloc(slots->budget, slots->kind, PAGE_BYTES, __GFP_ZERO);
+	if (!page)
+		return -ENOMEM;
 	/* Pairs with the loads in kgmp_slot(). */
-	if (page && cmpxchg(link, NULL, page))
-		kfree(page);
-	return READ_ONCE(*link);
+	if (cmpxchg(link, NULL, page))
+		kgmp_budget_free(slots->budget, slots->kind, page, PAGE_BYTES);
+	return 0;
+}
+
+/* A shelf stays once it is there: it is one page for 512 others. */
+static void **link_to_page(struct kgmp_slots *slots, u32 index)
+{
+	void ***shelf = READ_ONCE(slots->shelves[index / KGMP_SHELF_SLOTS]);
+
+	return (void **)&shelf[index % KGMP_SHELF_SLOTS / KGMP_PAGE_SLOTS];
 }
 
 /* Makes kgmp_slot() work for @index, which is in range. May sleep, and needs no lock. */
 int kgmp_slots_prepare(struct kgmp_slots *slots, u32 index)
 {
-	void **shelf = fill((void **)&slots->shelves[index / KGMP_SHELF_SLOTS]);
+	int err = fill(slots, (void **)&slots->shelves[index / KGMP_SHELF_SLOTS]);
 
-	return shelf && fill(&shelf[index % KGMP_SHELF_SLOTS / KGMP_PAGE_SLOTS]) ? 0 : -ENOMEM;
+	return err ?: fill(slots, link_to_page(slots, index));
+}
+
+/* Takes out the page that kgmp_slot() finds for @index, and returns it for the next function. */
+void **kgmp_slots_detach(struct kgmp_slots *slots, u32 index)
+{
+	return xchg(link_to_page(slots, index), NULL);
+}
+
+/* @page may be NULL. May sleep. */
+void kgmp_slots_free_page(struct kgmp_slots *slots, void **page)
+{
+	kgmp_budget_free_rcu(slots->budget, slots->kind, page, PAGE_BYTES);
 }
 
 void kgmp_slots_fini(struct kgmp_slots *slots)
@@ -33,8 +57,8 @@ void kgmp_slots_fini(struct kgmp_slots *slots)
 		void ***shelf = slots->shelves[i];
 
 		for (int j = 0; shelf && j < KGMP_PAGE_SLOTS; j++)
-			kfree(shelf[j]);
-		kfree(shelf);
+			kvfree(shelf[j]);
+		kvfree(shelf);
 		cond_resched();
 	}
 }

@@ -1,31 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * An array of 16 million pointers, whose pages come on demand and then stay.
+ * An array of 16 million pointers, whose pages come on demand.
  *
  * It is for small, dense numbers that are looked up on every call: a lookup is
  * three loads and takes no lock, where an xarray's is over a hundred instructions.
- * What guards the pointers themselves is the user's business.
+ * What guards the pointers themselves is the user's business. A lookup holds either
+ * the lock under which the user detaches pages, or rcu_read_lock().
  */
 #ifndef _KGMP_SCHED_SLOTS_H
 #define _KGMP_SCHED_SLOTS_H
 
-#include <linux/gfp_types.h>
 #include <linux/nospec.h>
+
+#include "sched/budget.h"
 
 #define KGMP_SLOT_BITS 24
 #define KGMP_SLOTS (1U << KGMP_SLOT_BITS)
 #define KGMP_PAGE_SLOTS 512
 #define KGMP_SHELF_SLOTS (KGMP_PAGE_SLOTS * KGMP_PAGE_SLOTS)
 
-/* For memory that a group's Gs ask for: charged to its owner, and allowed to fail. */
-#define KGMP_GFP (GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
-
-/* Starts as zero. */
+/* Starts as zero, but for whose budget its pages are charged to, and as what. */
 struct kgmp_slots {
 	void ***shelves[KGMP_SLOTS / KGMP_SHELF_SLOTS];
+	struct kgmp_budget *budget;
+	enum kgmp_memory_kind kind;
 };
 
 int kgmp_slots_prepare(struct kgmp_slots *slots, u32 index);
+void **kgmp_slots_detach(struct kgmp_slots *slots, u32 index);
+void kgmp_slots_free_page(struct kgmp_slots *slots, void **page);
 void kgmp_slots_fini(struct kgmp_slots *slots);
 
 /* NULL if @index is out of range, or its page has not been prepared. */

@@ -2,7 +2,6 @@
 /* Making and closing channels, and the transfers that chan_transfer.h leaves out of line. */
 #include <kgmp/trap_sync.h>
 #include <kunit/visibility.h>
-#include <linux/slab.h>
 
 #include "sync/chan_transfer.h"
 
@@ -111,7 +110,7 @@ bool kgmp_chan_watch(struct kgmp_chan_table *table, struct kgmp_g *self, struct 
 
 	if (!chan)
 		return false;
-	op->chan = NULL;
+	op->link.pprev = NULL;
 	ready = may_be_ready(chan, self, op->send);
 	/* An op right behind its twin could never happen, and would lengthen the search above. */
 	if (!ready && !is_last_in(kgmp_chan_queue(chan, op->send), self))
@@ -123,12 +122,8 @@ bool kgmp_chan_watch(struct kgmp_chan_table *table, struct kgmp_g *self, struct 
 /* The channel may have been freed since, but then the op is off its queue. */
 void kgmp_chan_unwatch(struct kgmp_chan_op *op)
 {
-	if (!op->chan)
-		return;
-	spin_lock(&op->chan->lock);
-	if (!hlist_unhashed(&op->link))
-		kgmp_fifo_remove(kgmp_chan_queue(op->chan, op->send), &op->link);
-	spin_unlock(&op->chan->lock);
+	kgmp_keep_chan_slots();
+	__kgmp_chan_unwatch(op);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_unwatch);
 
@@ -140,7 +135,7 @@ static s64 make(struct kgmp_chan_table *table, u32 capacity, enum kgmp_chan_buff
 	s64 handle;
 
 	if (IS_ERR(chan)) {
-		kvfree(memory);
+		kgmp_chan_buffer_free(table, buffer, memory, capacity);
 		return PTR_ERR(chan);
 	}
 	spin_lock(&chan->lock);
@@ -164,7 +159,8 @@ s64 kgmp_chan_make_sized(struct kgmp_chan_table *table, u64 capacity, u64 size,
 	if (!size || size > KGMP_VALUE_MAX ||
 	    capacity > table->max_capacity / DIV_ROUND_UP(size, KGMP_VALUE_UNIT))
 		return -EINVAL;
-	store = kvmalloc(struct_size(store, slots, (capacity + 1) * size), KGMP_GFP);
+	store = kgmp_budget_alloc(table->budget, KGMP_MEMORY_CHANNELS,
+				  kgmp_chan_store_size(capacity, size), 0);
 	if (!store)
 		return -ENOMEM;
 	*store = (struct kgmp_chan_store){ .memory = memory, .size = size };
@@ -179,7 +175,7 @@ s64 kgmp_chan_make_ring(struct kgmp_chan_table *table, struct kgmp_g *self, u64 
 	if (!capacity || capacity > table->max_capacity || capacity > slots ||
 	    slots > KGMP_CHAN_RING_SLOTS_MAX || !is_power_of_2(slots))
 		return -EINVAL;
-	ring = kgmp_chan_ring_create(self, address, slots, memory);
+	ring = kgmp_chan_ring_create(table, self, address, slots, memory);
 	return IS_ERR(ring) ? PTR_ERR(ring) : make(table, capacity, KGMP_IN_RING, ring);
 }
 
@@ -189,8 +185,11 @@ s64 kgmp_chan_make(struct kgmp_chan_table *table, u64 capacity)
 
 	if (capacity > table->max_capacity)
 		return -EINVAL;
-	values = capacity ? kvmalloc_array(capacity, sizeof(*values), KGMP_GFP) : NULL;
-	return capacity && !values ? -ENOMEM : make(table, capacity, KGMP_IN_VALUES, values);
+	if (!capacity)
+		return make(table, 0, KGMP_IN_VALUES, NULL);
+	values = kgmp_budget_alloc(table->budget, KGMP_MEMORY_CHANNELS, capacity * sizeof(*values),
+				   0);
+	return !values ? -ENOMEM : make(table, capacity, KGMP_IN_VALUES, values);
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_make);
 
@@ -246,19 +245,18 @@ EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_close);
 int kgmp_chan_free(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handle)
 {
 	struct kgmp_chan *chan = kgmp_chan_lock_and_hold(table, handle, kgmp_chan_has_ring(handle));
-	u64 *values;
+	enum kgmp_chan_buffer buffer;
 
 	if (chan)
 		chan = close_locked(table, self, chan);
 	if (!chan)
 		return -EBADF;
-	values = chan->values;
-	chan->values = NULL;
+	buffer = kgmp_chan_buffer_of(chan);
 	chan->handle = ~handle;
 	/* A ring stays held, so that a task with the stale handle traps. */
 	kgmp_chan_unlock(chan);
 
-	kvfree(values);
+	kgmp_chan_buffer_free(table, buffer, chan->values, chan->capacity);
 	kgmp_chan_slot_put(table, chan);
 	return 0;
 }

@@ -53,6 +53,19 @@ bool kgmp_chan_watch(struct kgmp_chan_table *table, struct kgmp_g *self, struct 
 		     int ticket);
 void kgmp_chan_unwatch(struct kgmp_chan_op *op);
 
+/* The same, under kgmp_keep_chan_slots(). The block of an op that is still queued has not gone. */
+static __always_inline void __kgmp_chan_unwatch(struct kgmp_chan_op *op)
+{
+	struct kgmp_chan *chan = op->chan;
+
+	if (!kgmp_fifo_holds(&op->link))
+		return;
+	spin_lock(&chan->lock);
+	if (!hlist_unhashed(&op->link))
+		kgmp_fifo_remove(op->send ? &chan->senders : &chan->receivers, &op->link);
+	spin_unlock(&chan->lock);
+}
+
 static inline int kgmp_chan_finish(struct kgmp_g *self, struct kgmp_chan_op *op)
 {
 	if (likely(self->wait_result >= 0))

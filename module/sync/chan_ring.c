@@ -15,9 +15,7 @@
  */
 #include <linux/atomic.h>
 #include <linux/mm.h>
-#include <linux/slab.h>
 
-#include "sched/group.h"
 #include "sync/chan_ring.h"
 
 #define PAGE_WORDS (PAGE_SIZE / sizeof(u64))
@@ -45,23 +43,60 @@ static void take_over(struct kgmp_chan_ring *ring, u64 state)
 		ring->unsafe = (ring->head + (state & KGMP_CHAN_RING_COUNT)) & ring->mask;
 }
 
-/* An empty ring that is held, for kvfree(); or an error. @slots is a power of two. May sleep. */
-struct kgmp_chan_ring *kgmp_chan_ring_create(struct kgmp_g *self, u64 address, u32 slots,
+static u32 count_pages(u32 first, u32 slots)
+{
+	return DIV_ROUND_UP(first + slots, PAGE_WORDS);
+}
+
+void kgmp_chan_ring_destroy(struct kgmp_chan_table *table, struct kgmp_chan_ring *ring)
+{
+	u32 nr_pages = count_pages(ring->first, ring->mask + 1);
+
+	for (u32 i = 0; i < nr_pages; i++)
+		put_page(virt_to_page(ring->pages[i]));
+	atomic_long_sub(nr_pages, &table->ring_pages);
+	kgmp_budget_free(table->budget, KGMP_MEMORY_CHANNELS, ring,
+			 struct_size(ring, pages, nr_pages));
+}
+
+/*
+ * A program can put back the pages of a live ring. They then stay for that ring alone, outside the
+ * budget. So rings may refer to no more than the limit once again; past that, channels do without.
+ */
+static struct kgmp_chan_ring *alloc_ring(struct kgmp_chan_table *table, u32 nr_pages)
+{
+	u64 pages = atomic_long_add_return(nr_pages, &table->ring_pages);
+	struct kgmp_budget *budget = table->budget;
+	struct kgmp_chan_ring *ring = ERR_PTR(-ENOSYS);
+
+	if (!budget->limit || pages <= PFN_DOWN(budget->limit))
+		ring = kgmp_budget_alloc(budget, KGMP_MEMORY_CHANNELS,
+					 struct_size(ring, pages, nr_pages), 0);
+	if (IS_ERR_OR_NULL(ring))
+		atomic_long_sub(nr_pages, &table->ring_pages);
+	return ring ?: ERR_PTR(-ENOMEM);
+}
+
+/* An empty ring that is held, or an error. @slots is a power of two. May sleep. */
+struct kgmp_chan_ring *kgmp_chan_ring_create(struct kgmp_chan_table *table, struct kgmp_g *self,
+					     u64 address, u32 slots,
 					     const struct kgmp_chan_memory *memory)
 {
 	u32 first = offset_in_page(address) / sizeof(u64) + 1;
-	u32 nr_pages = DIV_ROUND_UP(first + slots, PAGE_WORDS);
+	u32 nr_pages = count_pages(first, slots);
 	struct kgmp_chan_ring *ring;
 
 	if (!IS_ALIGNED(address, sizeof(u64)) ||
 	    !memory->holds(self, address, (1 + slots) * sizeof(u64)))
 		return ERR_PTR(-EFAULT);
-	ring = kmalloc(struct_size(ring, pages, nr_pages), KGMP_GFP);
-	if (!ring)
-		return ERR_PTR(-ENOMEM);
+	ring = alloc_ring(table, nr_pages);
+	if (IS_ERR(ring))
+		return ring;
 	*ring = (struct kgmp_chan_ring){ .unsafe = NO_SLOT, .mask = slots - 1, .first = first };
-	for (u32 i = 0; i < nr_pages; i++)
+	for (u32 i = 0; i < nr_pages; i++) {
 		ring->pages[i] = memory->word(self, (address & PAGE_MASK) + i * PAGE_SIZE);
+		get_page(virt_to_page(ring->pages[i]));
+	}
 	ring->state = &ring->pages[0][first - 1];
 
 	/* A sender on the ring's last channel may still be under way. Pairs with its addition. */

@@ -16,11 +16,13 @@ struct kgmp_chan_ring {
 	u32 mask;
 	u32 first; /* slot 0, in words from the start of pages[0] */
 	bool held;
-	u64 *pages[];
+	u64 *pages[]; /* with a reference to each */
 };
 
-struct kgmp_chan_ring *kgmp_chan_ring_create(struct kgmp_g *self, u64 address, u32 slots,
+struct kgmp_chan_ring *kgmp_chan_ring_create(struct kgmp_chan_table *table, struct kgmp_g *self,
+					     u64 address, u32 slots,
 					     const struct kgmp_chan_memory *memory);
+void kgmp_chan_ring_destroy(struct kgmp_chan_table *table, struct kgmp_chan_ring *ring);
 
 /* Takes the ring from the tasks, if they have it, and brings the channel's count up to date. */
 void kgmp_chan_ring_hold(struct kgmp_chan *chan);

@@ -2,18 +2,19 @@
 /*
  * The channels of one runtime, and the handles that name them.
  *
- * A channel's memory stays a channel until the table goes, so a lookup needs no reference and no
- * RCU: it locks whatever is in the handle's slot, and then compares the handle. The bits above the
- * slot's number are KGMP_CHAN_HAS_RING and a count of its uses, so no handle is given out twice.
+ * A lookup takes no reference: it locks whatever is in the handle's slot, and then compares the
+ * handle. The bits above the slot's number are KGMP_CHAN_HAS_RING and a count of its uses, so no
+ * handle is given out twice. A block of slots that are all free can go, a grace period later.
  */
 #ifndef _KGMP_SYNC_CHAN_TABLE_H
 #define _KGMP_SYNC_CHAN_TABLE_H
 
 #include <kgmp/chan_ring.h>
-#include <linux/mutex.h>
-#include <linux/nospec.h>
+#include <linux/cleanup.h>
+#include <linux/rcupdate.h>
 #include <linux/spinlock.h>
 
+#include "sched/budget.h"
 #include "sync/fifo.h"
 
 struct kgmp_chan_ring;
@@ -25,7 +26,7 @@ struct kgmp_g;
 
 static_assert(KGMP_CHAN_HAS_RING == KGMP_CHANS_MAX);
 
-/* Slots come in blocks, and blocks in shelves. Each fills a page. */
+/* Slots come in blocks, which fill a page, and blocks in shelves. */
 #define KGMP_BLOCK_CHANS 64
 #define KGMP_SHELF_BLOCKS 512
 #define KGMP_SHELF_CHANS (KGMP_SHELF_BLOCKS * KGMP_BLOCK_CHANS)
@@ -35,8 +36,15 @@ struct kgmp_chan_memory {
 	bool (*holds)(struct kgmp_g *self, u64 address, size_t size);
 	void (*read)(struct kgmp_g *self, void *to, u64 address, size_t size);
 	void (*write)(struct kgmp_g *self, u64 address, const void *from, size_t size);
-	/* The kernel's address for a word, good for its whole page and for the table's life. */
+	/* The kernel's address for a word, good for its whole page until the step ends. */
 	u64 *(*word)(struct kgmp_g *self, u64 address);
+};
+
+/* Where a channel keeps its values. */
+enum kgmp_chan_buffer {
+	KGMP_IN_VALUES,
+	KGMP_IN_RING,
+	KGMP_IN_STORE,
 };
 
 /* The buffer of a sized channel. Every value passes through it, so it has one slot to spare. */
@@ -56,41 +64,59 @@ struct kgmp_chan {
 	struct kgmp_fifo senders;
 	struct kgmp_fifo receivers;
 	union {
-		u64 *values;
-		struct kgmp_chan_store *store; /* if it is sized */
-		struct kgmp_chan_ring *ring; /* if its handle says so */
-	};
-	union {
 		struct {
+			union {
+				u64 *values;
+				struct kgmp_chan_store *store; /* if it is sized */
+				struct kgmp_chan_ring *ring; /* if its handle says so */
+			};
 			u32 oldest;
 			u32 count;
 		};
-		struct kgmp_chan *next_free;
+		struct hlist_node free; /* under the table's lock */
 	};
 };
 
+struct kgmp_chan_shelf {
+	struct kgmp_chan *blocks[KGMP_SHELF_BLOCKS];
+	u8 nr_free[KGMP_SHELF_BLOCKS];
+	u32 nr_blocks;
+};
+
 struct kgmp_chan_table {
-	struct kgmp_chan ***shelves;
-	u32 nr_slots; /* only grows, with a release */
+	/* A shelf or a block that is missing has a stand-in, whose slots match no handle. */
+	struct kgmp_chan_shelf *shelves[KGMP_CHANS_MAX / KGMP_SHELF_CHANS];
+	struct kgmp_budget *budget;
 	u32 max_chans;
 	u32 max_capacity;
 
-	spinlock_t free_lock ____cacheline_aligned_in_smp; /* for @free */
-	struct kgmp_chan *free;
-	struct mutex grow_lock; /* serializes growth */
+	spinlock_t lock ____cacheline_aligned_in_smp; /* for the rest, and for writing to shelves */
+	struct hlist_head free;
+	u32 nr_taken; /* slots */
+	u32 nr_blocks;
+	u32 nr_empty; /* blocks whose slots are all free */
+	u32 vacant; /* every block below this one is there */
+	u32 end; /* no block from this one on is */
+	s64 worn; /* the most uses of any slot that has gone, as in a handle */
+	atomic_long_t ring_pages; /* references that rings hold; needs no lock */
 };
 
-int kgmp_chan_table_init(struct kgmp_chan_table *table, u32 max_chans, u32 max_capacity);
+/* An RCU read section, for the price of a counter wherever a spinlock may be taken in that. */
+#ifdef CONFIG_PREEMPT_RT
+#define kgmp_keep_chan_slots() guard(rcu)()
+#else
+#define kgmp_keep_chan_slots() guard(preempt)()
+#endif
+
+void kgmp_chan_table_init(struct kgmp_chan_table *table, struct kgmp_budget *budget, u32 max_chans,
+			  u32 max_capacity);
 void kgmp_chan_table_fini(struct kgmp_chan_table *table);
+void kgmp_chan_table_shrink(struct kgmp_chan_table *table, bool all);
+u64 kgmp_chan_table_spare_bytes(struct kgmp_chan_table *table);
 struct kgmp_chan *kgmp_chan_slot_get(struct kgmp_chan_table *table);
 void kgmp_chan_slot_put(struct kgmp_chan_table *table, struct kgmp_chan *chan);
-
-static inline struct kgmp_chan *kgmp_chan_slot(const struct kgmp_chan_table *table, u32 slot)
-{
-	struct kgmp_chan **shelf = table->shelves[slot / KGMP_SHELF_CHANS];
-
-	return &shelf[slot % KGMP_SHELF_CHANS / KGMP_BLOCK_CHANS][slot % KGMP_BLOCK_CHANS];
-}
+void kgmp_chan_buffer_free(struct kgmp_chan_table *table, enum kgmp_chan_buffer buffer,
+			   void *memory, u32 capacity);
 
 /* The handle that a free slot gets next. It is negative once the slot has used them all. */
 static inline s64 kgmp_chan_next_handle(const struct kgmp_chan *chan)
@@ -103,18 +129,33 @@ static inline bool kgmp_chan_has_ring(s64 handle)
 	return handle & KGMP_CHAN_HAS_RING;
 }
 
+static inline enum kgmp_chan_buffer kgmp_chan_buffer_of(const struct kgmp_chan *chan)
+{
+	if (kgmp_chan_has_ring(chan->handle))
+		return KGMP_IN_RING;
+	return chan->sized ? KGMP_IN_STORE : KGMP_IN_VALUES;
+}
+
+static inline size_t kgmp_chan_store_size(u64 capacity, size_t value_size)
+{
+	return sizeof(struct kgmp_chan_store) + (capacity + 1) * value_size;
+}
+
 /* The channel that @handle names, locked; or NULL. */
 static __always_inline struct kgmp_chan *kgmp_chan_lock(const struct kgmp_chan_table *table,
 							s64 handle)
 {
-	/* Pairs with the release in add_block(). */
-	u32 nr_slots = smp_load_acquire(&table->nr_slots);
 	u32 slot = handle & (KGMP_CHANS_MAX - 1);
+	const struct kgmp_chan_shelf *shelf;
 	struct kgmp_chan *chan;
 
-	if (unlikely(handle < 0 || slot >= nr_slots))
+	if (unlikely(handle < 0))
 		return NULL;
-	chan = kgmp_chan_slot(table, array_index_nospec(slot, nr_slots));
+	kgmp_keep_chan_slots();
+	/* Both loads pair with the releases in install(), by their address dependency. */
+	shelf = READ_ONCE(table->shelves[slot / KGMP_SHELF_CHANS]);
+	chan = READ_ONCE(shelf->blocks[slot % KGMP_SHELF_CHANS / KGMP_BLOCK_CHANS]) +
+	       slot % KGMP_BLOCK_CHANS;
 	spin_lock(&chan->lock);
 	if (likely(chan->handle == handle))
 		return chan;

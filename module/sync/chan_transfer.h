@@ -21,13 +21,6 @@ int kgmp_chan_try_copy(struct kgmp_chan *chan, struct kgmp_g *self, u64 address,
 int kgmp_chan_transfer_ringed(struct kgmp_chan_table *table, struct kgmp_g *self,
 			      struct kgmp_chan_op *op, bool send, bool wait);
 
-/* Where a channel keeps its values. */
-enum kgmp_chan_buffer {
-	KGMP_IN_VALUES,
-	KGMP_IN_RING,
-	KGMP_IN_STORE,
-};
-
 /* As kgmp_chan_lock(), and holds the ring if there is one. @ringed says what @handle does. */
 static __always_inline struct kgmp_chan *kgmp_chan_lock_and_hold(struct kgmp_chan_table *table,
 								 s64 handle, bool ringed)
@@ -58,8 +51,11 @@ static __always_inline struct kgmp_chan_op *kgmp_chan_claim_oldest(struct kgmp_f
 	struct kgmp_chan_op *op;
 
 	while ((op = kgmp_chan_op_of(queue->head.first))) {
+		/* In this order: a G that finds its op off the queue goes on without the lock. */
+		bool claimed = kgmp_claim(op->g, op->ticket);
+
 		kgmp_fifo_remove(queue, &op->link);
-		if (likely(kgmp_claim(op->g, op->ticket))) {
+		if (likely(claimed)) {
 			op->status = status;
 			return op;
 		}

@@ -33,7 +33,15 @@ static inline void kgmp_fifo_remove(struct kgmp_fifo *fifo, struct hlist_node *n
 	if (!node->next)
 		fifo->end = node->pprev;
 	__hlist_del(node);
-	node->pprev = NULL;
+	/* The last touch of @node. Pairs with the acquire in kgmp_fifo_holds(). */
+	smp_store_release(&node->pprev, NULL);
+}
+
+/* Needs no lock. If it is false, whoever removed @node is done with it. */
+static inline bool kgmp_fifo_holds(const struct hlist_node *node)
+{
+	/* Pairs with the release in kgmp_fifo_remove(). */
+	return smp_load_acquire(&node->pprev);
 }
 
 static inline struct hlist_node *kgmp_fifo_last(const struct kgmp_fifo *fifo)

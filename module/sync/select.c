@@ -66,13 +66,14 @@ static bool watch_arms(struct kgmp_select *select, struct kgmp_g *self)
 /* A peer has taken the chosen arm off its queue. */
 static void unwatch_arms(struct kgmp_select *select)
 {
+	kgmp_keep_chan_slots();
 	for (u32 turn = 0; turn < select->watched; turn++) {
 		struct kgmp_select_arm *arm = arm_at(select, turn);
 
 		if (unlikely(arm->external))
 			select->source->unwatch(arm->state);
 		else if (arm != select->chosen)
-			kgmp_chan_unwatch(&arm->op);
+			__kgmp_chan_unwatch(&arm->op);
 	}
 }
 

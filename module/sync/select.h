@@ -44,7 +44,7 @@ struct kgmp_select {
 	s64 timeout;
 	ktime_t until; /* 0 before the first wait */
 	u64 random;
-	u32 room;
+	u32 bytes; /* of all this, with the room for arms */
 	u32 count;
 	u32 watched;
 	/* Out, with a result of 0: the case that happened, and how. */
@@ -55,12 +55,16 @@ struct kgmp_select {
 
 /* Selects that are done with, so that the next ones allocate nothing. */
 struct kgmp_select_pool {
-	struct kgmp_select_spares __percpu *spares;
+	struct kgmp_select_spares __percpu *spares; /* one of @sets */
+	struct kgmp_select_spares __percpu *sets; /* two for each CPU */
+	struct kgmp_budget *budget;
 };
 
-int kgmp_select_pool_init(struct kgmp_select_pool *pool);
+int kgmp_select_pool_init(struct kgmp_select_pool *pool, struct kgmp_budget *budget);
+void kgmp_select_pool_shrink(struct kgmp_select_pool *pool, bool all);
+u64 kgmp_select_pool_spare_bytes(struct kgmp_select_pool *pool);
 void kgmp_select_pool_fini(struct kgmp_select_pool *pool);
-struct kgmp_select *kgmp_select_create(u32 cases);
+struct kgmp_select *kgmp_select_create(struct kgmp_select_pool *pool, u32 cases);
 struct kgmp_select *kgmp_select_get(struct kgmp_select_pool *pool, u32 cases);
 void kgmp_select_put(struct kgmp_select_pool *pool, struct kgmp_select *select);
 

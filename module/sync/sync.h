@@ -13,13 +13,11 @@ struct kgmp_sync {
 };
 
 /* @sync starts as zero, and needs kgmp_sync_fini() even if this fails. */
-static inline int kgmp_sync_init(struct kgmp_sync *sync, u32 max_chans, u32 max_capacity)
+static inline int kgmp_sync_init(struct kgmp_sync *sync, struct kgmp_budget *budget, u32 max_chans,
+				 u32 max_capacity)
 {
-	int err = kgmp_chan_table_init(&sync->chans, max_chans, max_capacity);
-
-	if (!err)
-		err = kgmp_word_table_init(&sync->words);
-	return err ?: kgmp_select_pool_init(&sync->selects);
+	kgmp_chan_table_init(&sync->chans, budget, max_chans, max_capacity);
+	return kgmp_word_table_init(&sync->words) ?: kgmp_select_pool_init(&sync->selects, budget);
 }
 
 /* No G may be left. */

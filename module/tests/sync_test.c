@@ -44,7 +44,7 @@ static int stage_init(struct kunit *test)
 	stage->group.sched = &kgmp_shared;
 	for (int i = 0; i < ACTORS; i++)
 		actor_init(stage, &stage->actors[i]);
-	return kgmp_sync_init(&stage->sync, 2, 8);
+	return kgmp_sync_init(&stage->sync, &stage->group.budget, 2, 8);
 }
 
 static void stage_exit(struct kunit *test)
@@ -84,6 +84,26 @@ static void a_slot_that_has_used_every_handle_is_retired(struct kunit *test)
 	KUNIT_EXPECT_GT(test, kgmp_chan_make(chans, 0), 0);
 	KUNIT_EXPECT_EQ(test, kgmp_chan_make(chans, 0), -EMFILE);
 	KUNIT_EXPECT_EQ(test, kgmp_chan_close(chans, self, first), -EBADF);
+}
+
+static void handles_stay_stale_when_their_block_goes(struct kunit *test)
+{
+	struct stage *stage = test->priv;
+	struct kgmp_chan_table *chans = &stage->sync.chans;
+	s64 first = kgmp_chan_make(chans, 0), second;
+
+	KUNIT_ASSERT_EQ(test, begin(stage, 0, first, false, 0), -EINPROGRESS);
+	KUNIT_ASSERT_TRUE(test, kgmp_claim(&stage->actors[0].g, -ECANCELED));
+	KUNIT_ASSERT_EQ(test, kgmp_chan_free(chans, &stage->actors[1].g, first), 0);
+	kgmp_chan_table_shrink(chans, true);
+	KUNIT_EXPECT_EQ(test, kgmp_budget_held(&stage->group.budget, KGMP_MEMORY_CHANNELS), 0);
+	KUNIT_EXPECT_EQ(test, finish(stage, 0), -ECANCELED);
+	KUNIT_EXPECT_EQ(test, begin(stage, 1, first, false, 0), -EBADF);
+
+	second = kgmp_chan_make(chans, 0);
+	KUNIT_EXPECT_GT(test, second, first);
+	KUNIT_EXPECT_EQ(test, second % KGMP_CHANS_MAX, first % KGMP_CHANS_MAX);
+	KUNIT_EXPECT_EQ(test, begin(stage, 1, first, false, 0), -EBADF);
 }
 
 static void a_value_passes_over_an_interrupted_receiver(struct kunit *test)
@@ -152,7 +172,7 @@ static bool select_beside_meddler(struct kunit *test, s64 chan, s64 timeout)
 {
 	struct stage *stage = test->priv;
 	struct kgmp_select *select = kgmp_select_get(&stage->sync.selects, 2) ?:
-										kgmp_select_create(2);
+					     kgmp_select_create(&stage->sync.selects, 2);
 	struct kgmp_g *self = &stage->actors[0].g;
 	struct meddler *meddler;
 	bool missed;
@@ -256,6 +276,7 @@ static void keys_in_one_bucket_have_their_own_queues(struct kunit *test)
 
 static struct kunit_case sync_cases[] = {
 	KUNIT_CASE(a_slot_that_has_used_every_handle_is_retired),
+	KUNIT_CASE(handles_stay_stale_when_their_block_goes),
 	KUNIT_CASE(a_value_passes_over_an_interrupted_receiver),
 	KUNIT_CASE(an_interrupted_sender_leaves_the_slots_next_channel_alone),
 	KUNIT_CASE(a_select_sees_what_came_between_its_try_and_its_wait),

@@ -75,7 +75,7 @@ static int add_cases(struct kgmp_select *select, const struct kgmp_arena *arena,
 	return err;
 }
 
-/* Returns the chosen case's index. The arena never shrinks, so the case is still there. */
+/* Returns the chosen case's index. The arena's extent only grows, so the case is still in it. */
 static s64 report_chosen(struct kgmp_task *task, const struct kgmp_select *select)
 {
 	const struct kgmp_arena *arena = &kgmp_task_runtime(task)->arena;
@@ -130,7 +130,7 @@ s64 kgmp_trap_select(struct kgmp_task *task)
 		return -EFAULT;
 	select = kgmp_select_get(&rt->sync.selects, count);
 	if (unlikely(!select))
-		select = kgmp_may_sleep(task, kgmp_select_create(count));
+		select = kgmp_may_sleep(task, kgmp_select_create(&rt->sync.selects, count));
 	if (!select)
 		return -ENOMEM;
 	err = add_cases(select, &rt->arena, address, count);

@@ -135,14 +135,14 @@ static s64 finish_word_wait(struct kgmp_task *task)
 /* Spares most waits a lock that all Ps share. A task's memory stays a task's under RCU. */
 static bool holder_seems_busy(struct kgmp_runtime *rt, const u32 *word)
 {
-	void **slot = word ? kgmp_slot(&rt->group.ids.gs, READ_ONCE(*word) & KGMP_ID_INDEX_MAX) :
-			     NULL;
 	const struct kgmp_g *g;
+	void **slot;
 
-	if (!slot)
+	if (!word)
 		return false;
 	guard(rcu)();
-	g = kgmp_peek(*slot);
+	slot = kgmp_slot(&rt->group.ids.gs, READ_ONCE(*word) & KGMP_ID_INDEX_MAX);
+	g = slot ? kgmp_peek(*slot) : NULL;
 	return g && !xa_is_value(g) && kgmp_g_is_busy(g);
 }
 

@@ -7,6 +7,7 @@
 #include "trap/sync.h"
 #include "trap/table.h"
 #include "trap/task.h"
+#include "trap/usage.h"
 
 const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT] = {
 	[KGMP_TRAP_STACK] = kgmp_trap_stack,
@@ -46,6 +47,7 @@ const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT] = {
 	[KGMP_TRAP_TRY_RECV] = kgmp_trap_try_recv,
 	[KGMP_TRAP_SCOPE_SPAWN] = kgmp_trap_scope_spawn,
 	[KGMP_TRAP_SCOPE_CANCEL] = kgmp_trap_scope_cancel,
+	[KGMP_TRAP_MEMORY_STATS] = kgmp_trap_memory_stats,
 
 	[KGMP_TRAP_READ] = kgmp_trap_read,
 	[KGMP_TRAP_WRITE] = kgmp_trap_write,
@@ -58,7 +60,7 @@ const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT] = {
 	[KGMP_TRAP_ACCEPT] = kgmp_trap_accept,
 	[KGMP_TRAP_SHUTDOWN] = kgmp_trap_shutdown,
 	[KGMP_TRAP_TLS_ATTACH] = kgmp_trap_tls_attach,
-	[KGMP_TRAP_POLL] = kgmp_trap_poll,
+	[KGMP_TRAP_POLL] = kgmp_trap_charged_poll,
 	[KGMP_TRAP_CLOSE] = kgmp_trap_close,
 	[KGMP_TRAP_DUP] = kgmp_trap_dup,
 	[KGMP_TRAP_DUP2] = kgmp_trap_dup2,

@@ -245,6 +245,11 @@ TEST_F(failure, channel_and_select)
 	EXPECT_GT(fail_each_on_m(_metadata, self->m, "select_on_many", 0), 1);
 }
 
+TEST_F(failure, scope_buffers_poll_and_dup)
+{
+	EXPECT_GT(fail_each_on_m(_metadata, self->m, "use_the_rest", 0), 7);
+}
+
 TEST_F(failure, accept)
 {
 	EXPECT_GT(fail_each_on_m(_metadata, self->m, "accept_one", -1), 1);

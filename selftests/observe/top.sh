@@ -29,6 +29,9 @@ check "runtimes are in order of CPU" comes_to_show " $burner +2 .*work.kgmp.* $p
 check "a name is only text" comes_to_show 'é "\\x1b\[2J'
 tmux send-keys t
 check "t orders them by tasks" comes_to_show " $parker +502 .* $burner +2 "
+tmux send-keys m
+check "m shows memory by kind" comes_to_show 'KIND +USED +HELD +PEAK +LIMIT.* total .* tasks +[0-9.]+K '
+tmux send-keys m
 tmux resize-window -x 60 -y 6
 tmux send-keys NPage NPage NPage NPage
 check "a small terminal scrolls" comes_to_show '^[^|]*STATE.*M0.*q quit'
@@ -39,6 +42,9 @@ check "--json has the Ps" holds "$scratch/top.json" \
 check "--json has the runtimes" holds "$scratch/top.json" \
 	".stats.alive == 504 and (.runtimes[] | select(.pid == $parker) | .tasks == 502 and
 		.name == \"é \\\"\\u001b[2J\\\\\\n\")"
+check "--json has their memory" holds "$scratch/top.json" \
+	".runtimes[] | select(.pid == $parker) | .memory | .limit == 0 and .tasks.used > 502 * 256 and
+		.total.held == (del(.limit, .total) | map(.held) | add) and .total.peak >= .total.held"
 
 tmux resize-window -x 80 -y 24
 kill "$burner"

@@ -15,9 +15,10 @@
  * The module sets HELD for the length of a trap, while tasks wait on the channel, and for good when
  * it is freed. It never waits for a sender: see module/sync/chan_ring.c.
  *
- * A task can stop anywhere in this for any length of time. So the memory of a ring stays a ring of
- * the same size, though it may serve one channel after another. @head only grows, and by at least
- * 1 for each new channel, which makes a late compare-exchange fail.
+ * A task can stop anywhere in this for any length of time, so its compare-exchange may come after
+ * the channel's end. It must then fail. A ring may serve one channel after another, since @head only
+ * grows, and by at least 1 for each new channel. It may serve anything else only once WRITING is
+ * clear, and only if @head began at a number that other data will not hold.
  */
 #ifndef _UAPI_KGMP_CHAN_RING_H
 #define _UAPI_KGMP_CHAN_RING_H

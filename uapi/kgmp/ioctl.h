@@ -472,6 +472,18 @@ struct kgmp_ioc_stats {
 };
 
 /**
+ * struct kgmp_ioc_memory_stats - read how much memory a runtime has, by kind
+ * @stats: A struct kgmp_memory_stats, from <kgmp/memory.h>.
+ * @size: Its size.
+ * @pad: 0.
+ */
+struct kgmp_ioc_memory_stats {
+	__aligned_u64 stats;
+	__u32 size;
+	__u32 pad;
+};
+
+/**
  * struct kgmp_ioc_inspect - find any process's runtime, or another module's group
  * @id: In and out. Gives the first with this number or a higher one, else ENOENT.
  * @pid: Out, like the rest. The owner, or 0 if there is none that the caller can see.
@@ -530,5 +542,6 @@ struct kgmp_ioc_inspect_tasks {
 #define KGMP_IOC_INSPECT_TASKS _IOWR(KGMP_IOC_MAGIC, 0x0f, struct kgmp_ioc_inspect_tasks)
 #define KGMP_IOC_WORK _IOWR(KGMP_IOC_MAGIC, 0x10, struct kgmp_ioc_work)
 #define KGMP_IOC_MONITOR _IOW(KGMP_IOC_MAGIC, 0x11, struct kgmp_ioc_monitor)
+#define KGMP_IOC_MEMORY_STATS _IOW(KGMP_IOC_MAGIC, 0x12, struct kgmp_ioc_memory_stats)
 
 #endif

@@ -42,6 +42,32 @@ struct kgmp_release {
 	__u32 pad;
 };
 
+/**
+ * struct kgmp_memory_use - bytes of one kind, or of all
+ * @used: What the program has asked for, and has not given back.
+ * @held: That, and what is kept for reuse.
+ * @peak: The most that was ever held.
+ */
+struct kgmp_memory_use {
+	__u64 used;
+	__u64 held;
+	__u64 peak;
+};
+
+#define KGMP_MEMORY_KINDS_MAX 16
+
+/**
+ * struct kgmp_memory_stats - a runtime's memory. It grows at the end.
+ * @limit: Its max_memory, or 0 for none.
+ * @total: All kinds together. The peak is that of the sum.
+ * @kinds: By enum kgmp_memory_kind. Those that the module does not know are zero.
+ */
+struct kgmp_memory_stats {
+	__u64 limit;
+	struct kgmp_memory_use total;
+	struct kgmp_memory_use kinds[KGMP_MEMORY_KINDS_MAX];
+};
+
 /* In the traps that take pages, the kind is KGMP_MEMORY_HEAP or KGMP_MEMORY_LOCALS; else -EINVAL. */
 enum kgmp_trap_memory {
 	/*
@@ -62,6 +88,9 @@ enum kgmp_trap_memory {
 	 * of byte n / 8 is set while the nth page of the arena is in use by any kind. -ENOMEM.
 	 */
 	KGMP_TRAP_PAGE_MAP = 74,
+
+	/* (address, size): stores a struct kgmp_memory_stats, cut to fit. Its size, or -EFAULT. */
+	KGMP_TRAP_MEMORY_STATS = 76,
 };
 
 #endif

@@ -110,6 +110,7 @@ enum kgmp_trap {
 	 * (capacity, ring, slots, permits): as KGMP_TRAP_CHAN_MAKE, with the buffer in the arena: see
 	 * <kgmp/chan_ring.h>. The ring's state has HELD set. -EINVAL unless @slots is a power of two
 	 * that holds the capacity, which is not 0, and @permits is the same in every call; -EFAULT.
+	 * -ENOSYS if a runtime with a limit on memory has too many rings: make a channel without one.
 	 */
 	KGMP_TRAP_CHAN_MAKE_RING = 68,
 

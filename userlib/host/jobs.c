@@ -114,6 +114,16 @@ int kgmp_stats(struct kgmp *rt, struct kgmp_stats *stats, size_t size)
 	return kgmp_proc_stats(rt, KGMP_ALL_PROCS, stats, size);
 }
 
+int kgmp_host_memory_stats(struct kgmp *rt, struct kgmp_memory_stats *stats, size_t size)
+{
+	struct kgmp_ioc_memory_stats request = {
+		.stats = (uintptr_t)stats,
+		.size = (uint32_t)MIN(size, UINT32_MAX),
+	};
+
+	return runtime_ioctl(rt, KGMP_IOC_MEMORY_STATS, &request);
+}
+
 int kgmp_status(struct kgmp *rt, struct kgmp_status *status, size_t size)
 {
 	struct kgmp_ioc_status answer = {};

@@ -2,6 +2,7 @@
 /* Jobs that each need memory or CPU time of one kind. They return 0 or a negative errno. */
 #include <errno.h>
 #include <kgmp/task.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -53,6 +54,30 @@ long select_on_many(void)
 		cases[i] = (struct kgmp_case){ KGMP_RECV, .chan = c };
 	result = kgmp_select(cases, 32, KGMP_MILLISECOND);
 	return result == -ETIMEDOUT ? 0 : result;
+}
+
+static int sleep_briefly(void)
+{
+	return kgmp_sleep(1);
+}
+
+/* A scope, the other kinds of channel, a poll, and descriptors on new pages of their table. */
+long use_the_rest(void)
+{
+	struct pollfd entry = { .fd = -1 };
+	struct kgmp_scope scope = {};
+	long result = kgmp_scope_go(&scope, sleep_briefly);
+
+	kgmp_scope_wait(&scope);
+	if (result > 0)
+		result = kgmp_chan_make_sized(100, 4);
+	if (result > 0)
+		result = kgmp_chan_make(4);
+	if (result < 0)
+		return result;
+	if (poll(&entry, 1, 0) < 0 || dup2(STDIN_FILENO, 600) < 0 || dup(STDIN_FILENO) < 0)
+		return -errno;
+	return 0;
 }
 
 long accept_one(int listener)

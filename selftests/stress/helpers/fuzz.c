@@ -210,6 +210,9 @@ static void aim(struct move *move)
 		args[0] = roll(10);
 		args[1] = KGMP_TLS_KERNEL_1_2 + roll(3);
 		break;
+	case KGMP_TRAP_MEMORY_STATS:
+		args[0] = arena + sizeof(struct script) + roll(PLAYGROUND);
+		break;
 	case KGMP_TRAP_PRIORITY:
 		args[0] = (long)roll(3) - 1;
 		break;
@@ -276,9 +279,9 @@ static void rewrite(struct script *script, int moves)
 static unsigned long pick_request(void)
 {
 	static const unsigned long quick[] = {
-		KGMP_IOC_ATTACH, KGMP_IOC_GROW,	   KGMP_IOC_SUBMIT, KGMP_IOC_REPLY,
-		KGMP_IOC_DUP_IN, KGMP_IOC_DUP_OUT, KGMP_IOC_CANCEL, KGMP_IOC_TASKS,
-		KGMP_IOC_STATUS, KGMP_IOC_STATS,
+		KGMP_IOC_ATTACH, KGMP_IOC_GROW,	   KGMP_IOC_SUBMIT,	  KGMP_IOC_REPLY,
+		KGMP_IOC_DUP_IN, KGMP_IOC_DUP_OUT, KGMP_IOC_CANCEL,	  KGMP_IOC_TASKS,
+		KGMP_IOC_STATUS, KGMP_IOC_STATS,   KGMP_IOC_MEMORY_STATS,
 	};
 
 	if (!roll(1000))
@@ -434,6 +437,7 @@ static void attach(bool is_private)
 		.nr_first_stacks = roll(4),
 		.first_stack_stride = sizeof(first_stacks[0]),
 		.release_fd = release_program_load(map),
+		.max_memory = roll(3) ? 0 : grow.size + (128 << 10) + roll(1 << 20),
 	};
 	device = open(KGMP_DEVICE, O_RDWR);
 	if (ioctl(device, KGMP_IOC_ATTACH, &sound_attach) || ioctl(device, KGMP_IOC_GROW, &grow))

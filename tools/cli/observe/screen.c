@@ -176,8 +176,14 @@ static void draw_cpu(const json_t *row)
 		number_in(row, "cpu_ns") / 1e9);
 }
 
+static void draw_bytes(const json_t *row, const char *key)
+{
+	wprintw(pad, " %7s", scaled(number_in(row, key), 1024).text);
+}
+
 static void draw_runtime(const json_t *runtime)
 {
+	const json_t *total = json_object_get(json_object_get(runtime, "memory"), "total");
 	char *name = text_escaped(string_in(runtime, "name"));
 
 	wprintw(pad, "%-7.0f %7.0f", number_in(runtime, "runtime"), number_in(runtime, "pid"));
@@ -185,8 +191,36 @@ static void draw_runtime(const json_t *runtime)
 	draw_cpu(runtime);
 	draw_count(runtime, "spawned_per_s", 8);
 	draw_count(runtime, "runs_per_s", 7);
-	wprintw(pad, " %7s  %s\n", scaled(number_in(runtime, "arena_bytes"), 1024).text, name);
+	if (total)
+		draw_bytes(total, "held");
+	else
+		draw_bytes(runtime, "arena_bytes");
+	wprintw(pad, "  %s\n", name);
 	free(name);
+}
+
+/* A line for the total, and one for each kind that the runtime has ever held. */
+static void draw_memory(const json_t *runtime)
+{
+	json_t *memory = json_object_get(runtime, "memory"), *use;
+	const char *kind;
+
+	json_object_foreach(memory, kind, use) {
+		bool is_total = !strcmp(kind, "total");
+
+		if (!number_in(use, "peak"))
+			continue;
+		if (is_total)
+			wprintw(pad, "%-7.0f %-11s", number_in(runtime, "runtime"), kind);
+		else
+			wprintw(pad, "%7s %-11s", "", kind);
+		draw_bytes(use, "used");
+		draw_bytes(use, "held");
+		draw_bytes(use, "peak");
+		if (is_total && number_in(memory, "limit"))
+			draw_bytes(memory, "limit");
+		waddch(pad, '\n');
+	}
 }
 
 static void draw_thread(const json_t *thread)
@@ -215,7 +249,8 @@ static void show_pad(struct view *view)
 
 	view->scroll = MAX(MIN(view->scroll, getcury(pad) - height), 0);
 	erase();
-	mvprintw(LINES - 1, 0, "q quit   arrows scroll   runtimes by: c CPU%s, t tasks%s",
+	mvprintw(LINES - 1, 0,
+		 "q quit   arrows scroll   m memory   runtimes by: c CPU%s, t tasks%s",
 		 view->by_tasks ? "" : " (now)", view->by_tasks ? " (now)" : "");
 	wnoutrefresh(stdscr);
 	pnoutrefresh(pad, view->scroll, 0, 0, 0, height - 1, MIN(COLS, PAD_WIDTH) - 1);
@@ -246,7 +281,10 @@ void screen_draw(const json_t *snapshot, struct view *view)
 	const json_t *runtimes = json_object_get(snapshot, "runtimes"), *scheduler;
 	json_t *threads = all_threads(snapshot);
 	size_t rows = json_array_size(runtimes) + json_array_size(threads);
+	const char *order = view->by_tasks ? "tasks" : "load";
 
+	for (size_t i = 0; view->shows_memory && i < json_array_size(runtimes); i++)
+		rows += json_object_size(json_object_get(json_array_get(runtimes, i), "memory"));
 	for (size_t i = 0; (scheduler = scheduler_at(snapshot, i)); i++)
 		rows += 1 + json_array_size(json_object_get(scheduler, "procs"));
 	wresize(pad, (int)MIN(FIXED_LINES + rows, SHRT_MAX), PAD_WIDTH);
@@ -260,9 +298,14 @@ void screen_draw(const json_t *snapshot, struct view *view)
 		draw_procs(json_object_get(scheduler, "procs"));
 	}
 	draw_heading("RUNTIME     PID  TASKS    CPU      TIME  SPAWN/s  RUNS/s  MEMORY  NAME");
-	draw_sorted(runtimes, view->by_tasks ? "tasks" : "load", draw_runtime);
-	draw_heading("M           PID      P    CPU      TIME  STATE     SCHEDULER");
-	draw_sorted(threads, "load", draw_thread);
+	draw_sorted(runtimes, order, draw_runtime);
+	if (view->shows_memory) {
+		draw_heading("RUNTIME KIND           USED    HELD    PEAK   LIMIT");
+		draw_sorted(runtimes, order, draw_memory);
+	} else {
+		draw_heading("M           PID      P    CPU      TIME  STATE     SCHEDULER");
+		draw_sorted(threads, "load", draw_thread);
+	}
 	json_decref(threads);
 	show_pad(view);
 }

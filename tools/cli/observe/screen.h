@@ -8,6 +8,7 @@
 
 struct view {
 	bool by_tasks; /* how runtimes are ordered; else by CPU time */
+	bool shows_memory; /* by kind, in place of the Ms */
 	int scroll; /* lines hidden at the top */
 };
 

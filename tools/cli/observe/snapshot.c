@@ -53,16 +53,16 @@ __attribute__((noreturn)) static void explain(const char *path, int err)
 	die("cannot read %s: %s%s", path, strerror(err), err == EACCES ? ": run as root" : "");
 }
 
-/* The caller frees the text. An older module has no private/, which then counts as empty. */
-static char *read_file(const char *name, bool is_private)
+/* The caller frees the text. An older module lacks some files, which then count as empty. */
+static char *read_file(const char *directory, const char *name, bool may_be_missing)
 {
 	char path[64], *text = NULL;
 	size_t room = 0;
 	FILE *file;
 
-	snprintf(path, sizeof(path), DEBUGFS "/kgmp/%s%s", is_private ? "private/" : "", name);
+	snprintf(path, sizeof(path), DEBUGFS "/kgmp/%s%s", directory, name);
 	file = fopen(path, "re");
-	if (!file && errno == ENOENT && is_private)
+	if (!file && errno == ENOENT && may_be_missing)
 		return or_die(strdup(""));
 	if (!file)
 		explain(path, errno);
@@ -162,7 +162,7 @@ static void add_line(json_t *object, const struct file *file, const char *headin
 
 static void read_shared(json_t *snapshot, const struct file *file)
 {
-	char *text = read_file(file->name, false), *rest = text, *line;
+	char *text = read_file("", file->name, false), *rest = text, *line;
 	const char *heading = file->parse ? NULL : strtok_r(rest, "\n", &rest);
 
 	add_member(snapshot, file);
@@ -174,7 +174,7 @@ static void read_shared(json_t *snapshot, const struct file *file)
 /* Each line starts with a runtime's number, which is its scheduler's key in @schedulers. */
 static void read_private(json_t *schedulers, const struct file *file)
 {
-	char *text = read_file(file->name, true), *rest = text, *line;
+	char *text = read_file("private/", file->name, true), *rest = text, *line;
 	const char *heading = NULL;
 
 	while ((line = strtok_r(rest, "\n", &rest))) {
@@ -204,6 +204,32 @@ json_t *find_row(const json_t *rows, const char *key, const json_t *like)
 			       json_object_get(like, key)))
 			return json_array_get(rows, i);
 	return NULL;
+}
+
+/* Gives each runtime a member "memory", with its limit and an object for each kind. */
+static void add_memory(const json_t *runtimes)
+{
+	char *text = read_file("", "memory", true), *rest = text, *line;
+	const char *heading = strtok_r(rest, "\n", &rest);
+	json_t *memory = NULL;
+
+	while ((line = strtok_r(rest, "\n", &rest))) {
+		json_t *row = parse_row(heading, line), *use = or_die(json_copy(row));
+
+		/* The total comes first, and has the limit. */
+		if (!strcmp(string_in(row, "kind"), "total")) {
+			json_decref(memory);
+			memory = or_die(json_pack("{sO}", "limit", json_object_get(row, "limit")));
+			json_object_set(find_row(runtimes, "runtime", row), "memory", memory);
+		}
+		json_object_del(use, "runtime");
+		json_object_del(use, "kind");
+		json_object_del(use, "limit");
+		json_object_set_new(memory, string_in(row, "kind"), use);
+		json_decref(row);
+	}
+	json_decref(memory);
+	free(text);
 }
 
 /* Leaves out a scheduler that began or ended between the reads. One may have no M yet. */
@@ -274,6 +300,7 @@ json_t *snapshot_take(const json_t *previous)
 
 	json_object_set_new(snapshot, "time_ns", json_integer(monotonic_ns()));
 	read_shared(snapshot, &runtimes_file);
+	add_memory(json_object_get(snapshot, "runtimes"));
 	for (const struct file *file = scheduler_files; file->name; file++) {
 		read_shared(snapshot, file);
 		read_private(schedulers, file);

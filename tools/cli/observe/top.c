@@ -22,7 +22,8 @@ static const char help[] =
 	"  -d, --delay SECONDS  time between samples (default 1)\n"
 	"  --json               print one sample, with rates over one delay, and exit\n"
 	"\n"
-	"Keys: q quits; c and t order the runtimes by CPU and by tasks; arrows scroll.\n";
+	"Keys: q quits; c and t order the runtimes by CPU and by tasks; arrows scroll;\n"
+	"m shows each runtime's memory by kind, in place of the Ms.\n";
 
 static int parse_delay_ms(const char *text)
 {
@@ -66,6 +67,9 @@ static void act_on_key(int key, struct view *view)
 	case 'c':
 	case 't':
 		view->by_tasks = key == 't';
+		break;
+	case 'm':
+		view->shows_memory = !view->shows_memory;
 		break;
 	case KEY_UP:
 	case KEY_DOWN:

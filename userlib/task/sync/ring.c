@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
- * Memory for channels' rings. A task that was stopped may still look at an old ring, so none goes
- * back to the heap: it waits for the next channel of its size.
+ * Memory for channels' rings. That of a freed channel goes back to the heap, but for a few spares.
+ *
+ * A task that was stopped in a send or a receive may outlast the channel. If it has yet to compare
+ * the bucket's owner, it only loads from the ring, and finds that out. If it has set WRITING, it
+ * will store to the ring, which therefore stays until that is clear. In between, all it has left
+ * is a compare-exchange that expects the old state. Each ring's head starts at an arbitrary number
+ * of 46 bits, so that fails whatever the memory has become, as it does on a head that has moved on.
  */
 #include <stdlib.h>
 
@@ -12,28 +17,44 @@ _Static_assert(1U << (SIZES - 1) == KGMP_CHAN_RING_SLOTS_MAX, "one for each powe
 
 /* The most that they take from the heap. Further channels keep their values in the module. */
 #define BUDGET (16UL << 20)
+#define SPARE_BYTES_MAX (32UL << 10)
+
+/* 2^64 over the golden ratio, whose multiples stay as far from each other as any can. */
+#define HEAD_STRIDE 0x9e3779b97f4a7c15ULL
+#define HEAD_BITS (~0ULL << KGMP_CHAN_RING_HEAD_SHIFT)
 
 /* For what tasks load without the lock. */
 #define publish(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)
 
-struct ring *__kgmp_ring_buckets[RING_BUCKETS];
+struct ring_bucket __kgmp_ring_buckets[RING_BUCKETS];
 long __kgmp_ring_permits[KGMP_CHAN_PERMITS];
 
 static struct {
 	struct kgmp_mutex lock; /* also for writing to the buckets */
-	size_t spent;
+	size_t spent, spare_bytes;
+	uint64_t heads;
 	struct ring *spares[SIZES];
+	struct ring *unfinished; /* each has a sender that may still store to it */
 } pool;
 
-static void *allocate(size_t size)
+static size_t size_for(unsigned int slots)
+{
+	return sizeof(struct ring) + slots * sizeof(long);
+}
+
+static struct ring *new_ring(unsigned int slots)
 {
 	int saved = errno;
-	void *memory = size <= BUDGET - pool.spent ? malloc(size) : NULL;
+	struct ring *ring = size_for(slots) <= BUDGET - pool.spent ? malloc(size_for(slots)) : NULL;
 
 	errno = saved;
-	if (memory)
-		pool.spent += size;
-	return memory;
+	if (!ring)
+		return NULL;
+	pool.spent += size_for(slots);
+	pool.heads += HEAD_STRIDE;
+	ring->mask = slots - 1;
+	publish(&ring->state, (pool.heads & HEAD_BITS) | KGMP_CHAN_RING_HELD);
+	return ring;
 }
 
 static unsigned int order_of(unsigned int capacity)
@@ -49,22 +70,61 @@ static struct ring *take_ring(unsigned int order)
 {
 	struct ring *ring = pool.spares[order];
 
-	if (ring) {
-		pool.spares[order] = ring->next;
-		return ring;
-	}
-	ring = allocate(sizeof(*ring) + (sizeof(*ring->slots) << order));
-	if (ring)
-		*ring = (struct ring){ .mask = (1U << order) - 1, .state = KGMP_CHAN_RING_HELD };
+	if (!ring)
+		return new_ring(1U << order);
+	pool.spares[order] = ring->next;
+	pool.spare_bytes -= size_for(1U << order);
 	return ring;
+}
+
+static void push(struct ring **list, struct ring *ring)
+{
+	ring->next = *list;
+	*list = ring;
+}
+
+/* The ring is held for good, so no sender can set WRITING any more. */
+static void free_finished(void)
+{
+	struct ring **link = &pool.unfinished, *ring;
+
+#pragma nounroll
+	while ((ring = *link)) {
+		if (load(&ring->state) & KGMP_CHAN_RING_WRITING) {
+			link = &ring->next;
+			continue;
+		}
+		*link = ring->next;
+		pool.spent -= size_for(ring->mask + 1);
+		free(ring);
+	}
 }
 
 static void put_ring(struct ring *ring)
 {
-	struct ring **spares = &pool.spares[order_of(ring->mask + 1)];
+	size_t size = size_for(ring->mask + 1);
 
-	ring->next = *spares;
-	*spares = ring;
+	if (pool.spare_bytes + size <= SPARE_BYTES_MAX) {
+		pool.spare_bytes += size;
+		push(&pool.spares[order_of(ring->mask + 1)], ring);
+	} else {
+		push(&pool.unfinished, ring);
+	}
+	free_finished();
+}
+
+static void list_ring(struct ring *ring, kgmp_chan c)
+{
+	struct ring_bucket *bucket = ring_bucket(c);
+
+	ring->chan = c;
+	if (bucket->owner) {
+		push(&bucket->first->next, ring);
+		return;
+	}
+	ring->next = bucket->first;
+	publish(&bucket->first, ring);
+	publish(&bucket->owner, c);
 }
 
 kgmp_chan __kgmp_ring_make(unsigned int capacity)
@@ -83,28 +143,27 @@ kgmp_chan __kgmp_ring_make(unsigned int capacity)
 			__kgmp_ring_permits);
 
 	kgmp_lock(&pool.lock);
-	if (c > 0) {
-		ring->next = ring_of(c);
-		publish(&ring->chan, c);
-		publish(ring_bucket(c), ring);
-	} else {
+	if (c > 0)
+		list_ring(ring, c);
+	else
 		put_ring(ring);
-	}
 	kgmp_unlock(&pool.lock);
 	return c == -ENOSYS ? 0 : c;
 }
 
 void __kgmp_ring_recycle(kgmp_chan c)
 {
-	struct ring **link = ring_bucket(c), *ring;
+	struct ring_bucket *bucket = ring_bucket(c);
+	struct ring **link = &bucket->first, *ring;
 
 	kgmp_lock(&pool.lock);
+	if (bucket->owner == c)
+		publish(&bucket->owner, 0);
 #pragma nounroll
 	while ((ring = *link) && ring->chan != c)
 		link = &ring->next;
 	if (ring) {
 		publish(link, ring->next);
-		publish(&ring->chan, 0);
 		put_ring(ring);
 	}
 	kgmp_unlock(&pool.lock);

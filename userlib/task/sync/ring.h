@@ -15,12 +15,8 @@ enum {
 
 #define RING_FLAGS (KGMP_CHAN_RING_HELD | KGMP_CHAN_RING_CLOSED | KGMP_CHAN_RING_WRITING)
 
-/*
- * The ring may pass to another channel at any moment. So @chan is read after @state and
- * @capacity: if it is still the caller's, they were too.
- */
 struct ring {
-	kgmp_chan chan; /* 0 while it has none */
+	kgmp_chan chan;
 	struct ring *next; /* in its bucket, or among the spares */
 	uint32_t capacity;
 	uint32_t mask;
@@ -28,9 +24,18 @@ struct ring {
 	long slots[];
 };
 
-/* By handle. Only the newest ring of a bucket is looked for, and the other channels trap. */
+/*
+ * The rings, by handle. A channel that finds its bucket free owns it until its end, and any other
+ * traps. A ring may be freed at any moment, so @owner is read after @first and that ring's state
+ * and capacity: if it is still the caller's channel, they were its own too.
+ */
+struct ring_bucket {
+	struct ring *first;
+	kgmp_chan owner; /* of the first ring, or 0 */
+};
+
 #define RING_BUCKETS 4096
-extern struct ring *__kgmp_ring_buckets[RING_BUCKETS];
+extern struct ring_bucket __kgmp_ring_buckets[RING_BUCKETS];
 extern long __kgmp_ring_permits[KGMP_CHAN_PERMITS];
 
 /* As kgmp_chan_make(), but it gives 0 if the channel has to do without a ring. */
@@ -38,15 +43,15 @@ kgmp_chan __kgmp_ring_make(unsigned int capacity);
 /* For a channel that the caller has freed. */
 void __kgmp_ring_recycle(kgmp_chan c);
 
-static inline struct ring **ring_bucket(kgmp_chan c)
+static inline struct ring_bucket *ring_bucket(kgmp_chan c)
 {
 	return &__kgmp_ring_buckets[(unsigned long)c % RING_BUCKETS];
 }
 
-/* It may be NULL, or another channel's. */
+/* It may be NULL, or another channel's, or free memory by now. */
 static inline struct ring *ring_of(kgmp_chan c)
 {
-	return load(ring_bucket(c));
+	return load(&ring_bucket(c)->first);
 }
 
 /* Whether the calling task is sure not to be interrupted. */
@@ -67,7 +72,7 @@ static inline __attribute__((always_inline)) int ring_send_once(kgmp_chan c, lon
 		return RING_ASK_MODULE;
 	state = load(&ring->state);
 	capacity = load(&ring->capacity);
-	if (load(&ring->chan) != c)
+	if (load(&ring_bucket(c)->owner) != c)
 		return RING_ASK_MODULE;
 	/* The flags lie above any capacity, and above the mask. */
 	if (__builtin_expect((state & (RING_FLAGS | KGMP_CHAN_RING_COUNT)) >= capacity, 0)) {
@@ -92,7 +97,7 @@ static inline __attribute__((always_inline)) int ring_recv_once(kgmp_chan c, lon
 	if (!ring)
 		return RING_ASK_MODULE;
 	state = load(&ring->state);
-	if (load(&ring->chan) != c)
+	if (load(&ring_bucket(c)->owner) != c)
 		return RING_ASK_MODULE;
 	/* HELD is the sign of the count. */
 	if (__builtin_expect((int16_t)state <= 0, 0))

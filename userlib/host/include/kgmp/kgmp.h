@@ -10,6 +10,7 @@
 #define KGMP_KGMP_H
 
 #include <kgmp/ioctl.h>
+#include <kgmp/memory.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -50,7 +51,8 @@ struct kgmp_import {
 /**
  * struct kgmp_options - how to load. In every field but @size, 0 picks the default.
  * @size: sizeof(struct kgmp_options), which lets the struct grow.
- * @max_memory: Bytes of globals, heap and stacks together. At most 4 GiB, the default.
+ * @max_memory: Bytes of the arena and of the kernel's objects together, at most 4 GiB. By default
+ *	only the arena is limited, to that.
  * @max_tasks: Tasks alive, counting jobs whose results have not been collected.
  * @max_blocking: Tasks in blocking file calls at once. Others wait their turn.
  * @log: Receives one line, without a newline, on why the load failed and what to do.
@@ -157,6 +159,8 @@ int kgmp_host_recv(struct kgmp *rt, kgmp_chan c, long *value, int64_t timeout);
 /* The runtime's counters, and one P's share of them. @size is that of the caller's struct. */
 int kgmp_stats(struct kgmp *rt, struct kgmp_stats *stats, size_t size);
 int kgmp_proc_stats(struct kgmp *rt, int proc, struct kgmp_stats *stats, size_t size);
+/* Its memory, by kind: see <kgmp/memory.h>. */
+int kgmp_host_memory_stats(struct kgmp *rt, struct kgmp_memory_stats *stats, size_t size);
 
 int kgmp_status(struct kgmp *rt, struct kgmp_status *status, size_t size);
 /* Prints a panic's cause and stack; or, while the runtime runs, what each task waits for, where. */

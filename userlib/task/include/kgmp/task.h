@@ -10,6 +10,7 @@
 
 #include <kgmp/go.h>
 #include <kgmp/import.h>
+#include <kgmp/memory.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -181,6 +182,9 @@ struct kgmp_once {
 
 /* The first caller runs fn(arg). No caller returns before that has. Never interrupted. */
 void kgmp_once(struct kgmp_once *once, void (*fn)(void *arg), void *arg);
+
+/* The runtime's memory, by kind. @size is that of the caller's struct. 0 or -EFAULT. */
+int kgmp_memory_stats(struct kgmp_memory_stats *stats, size_t size);
 
 /* "127.0.0.1:80", "[::1]:80" or "unix:/path". Both give a descriptor, with TCP_NODELAY set. */
 int kgmp_listen(const char *address);
