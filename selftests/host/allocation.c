@@ -11,8 +11,10 @@
 
 #define FAILSLAB "/sys/kernel/debug/failslab/"
 #define USERCOPY "/sys/kernel/debug/fail_usercopy/"
+#define PAGE_ALLOC "/sys/kernel/debug/fail_page_alloc/"
 #define OWN_THREAD "/proc/thread-self/fail-nth"
 #define MANY_LOADS_SECONDS 1800
+#define PEAK (3L << 20)
 
 /* What the kernel's own code makes of a failed allocation. */
 #define IS_SHORTAGE(error) ((error) == -ENOMEM || (error) == -ENFILE || (error) == -ENOBUFS)
@@ -112,7 +114,13 @@ static bool disarm(int fail_nth)
 	return !atoi(text);
 }
 
-/* Returns how many loads were refused. */
+static int arm_after_attach(void *numbers)
+{
+	arm(((int *)numbers)[0], ((int *)numbers)[1]);
+	return 0;
+}
+
+/* Fails @each allocation after the attach, or else a sample of all. Returns the loads refused. */
 static int fail_in_load(struct __test_metadata *_metadata, int own, bool each)
 {
 	int descriptors = count_entries("/proc/self/fd"), refused = 0;
@@ -120,11 +128,14 @@ static int fail_in_load(struct __test_metadata *_metadata, int own, bool each)
 	bool failed = true;
 
 	for (int nth = 1; failed; nth += each ? 1 : 1 + nth / 3) {
+		struct kgmp_options options = { sizeof(options), .confine = arm_after_attach,
+						.confine_arg = (int[]){ own, nth } };
 		struct kgmp *rt;
 		int err;
 
-		arm(own, nth);
-		err = kgmp_load_file(&rt, path, NULL);
+		if (!each)
+			arm(own, nth);
+		err = kgmp_load_file(&rt, path, each ? &options : NULL);
 		failed = disarm(own);
 		EXPECT_TRUE(!err || (failed && IS_SHORTAGE(err)))
 		TH_LOG("allocation %d: %s", nth, strerror(-err));
@@ -138,7 +149,7 @@ static int fail_in_load(struct __test_metadata *_metadata, int own, bool each)
 	return refused;
 }
 
-TEST_F_TIMEOUT(failure, load_in_the_module, MANY_LOADS_SECONDS)
+TEST_F_TIMEOUT(failure, load_after_the_attach, MANY_LOADS_SECONDS)
 {
 	count_only_the_modules_allocations();
 	EXPECT_GT(fail_in_load(_metadata, self->own, true), 5);
@@ -186,6 +197,56 @@ TEST_F(failure, attach_and_submit)
 		close(arena);
 	}
 	EXPECT_GT(refused, 5);
+}
+
+/* The one other thread of a process whose runtime has made no host call. */
+static int open_fail_nth_of_server(void)
+{
+	glob_t threads;
+	int fd = -1;
+
+	if (!glob("/proc/self/task/*/fail-nth", 0, NULL, &threads) && threads.gl_pathc == 2)
+		fd = open(threads.gl_pathv[atoi(threads.gl_pathv[0] + strlen("/proc/self/task/")) ==
+					   getpid()],
+			  O_RDWR);
+	globfree(&threads);
+	return fd;
+}
+
+/* Pages too, and in one runtime, which gets all its memory back after each failure. */
+TEST_F_TIMEOUT(failure, pages_coming_and_going, MANY_LOADS_SECONDS)
+{
+	struct kgmp *rt = load("needs");
+	int server = open_fail_nth_of_server(), refused = 0;
+	struct kgmp_stats first, last;
+	bool failed = true;
+
+	ASSERT_GE(server, 0);
+	write_file(PAGE_ALLOC "min-order", "0");
+	write_file(PAGE_ALLOC "ignore-gfp-wait", "N");
+	write_file(PAGE_ALLOC "ignore-gfp-highmem", "N");
+	write_file(PAGE_ALLOC "verbose", "0");
+	run(rt, "trim_pages");
+	kgmp_stats(rt, &first, sizeof(first));
+	for (int nth = 1; failed; nth += 1 + nth / 16) {
+		long pages;
+
+		arm(server, nth);
+		pages = run(rt, "get_pages", PEAK);
+		EXPECT_TRUE(pages == -ENOMEM || !run(rt, "put_pages", pages, PEAK));
+		failed = disarm(server);
+		refused += pages < 0;
+
+		arm(server, 1 + nth % 4);
+		run(rt, "trim_pages");
+		disarm(server);
+		run(rt, "trim_pages");
+		kgmp_stats(rt, &last, sizeof(last));
+		EXPECT_EQ(first.arena_bytes, last.arena_bytes);
+	}
+	write_file(PAGE_ALLOC "ignore-gfp-wait", "Y");
+	EXPECT_GT(refused, 16);
+	kgmp_unload(rt);
 }
 
 static long listener_with_a_caller(struct kgmp *rt)

@@ -6,6 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "../../lib/page_jobs.h"
+
 long laps, constructed;
 
 __attribute__((constructor)) static void construct(void)
