@@ -16,25 +16,56 @@
 /* The most that one call sends, which bounds its time on a P. */
 #define SENDFILE_MAX SZ_256K
 
+struct sender {
+	struct socket *sock;
+	size_t ahead; /* bytes of the pipe's first buffers that have been sent already */
+};
+
+/* One call for many buffers. With one for each, the socket's lock and TLS's set-up cost most. */
+static int send_buffers(struct pipe_inode_info *pipe, struct splice_desc *desc, struct socket *sock)
+{
+	struct msghdr msg = { .msg_flags = MSG_SPLICE_PAGES | MSG_DONTWAIT | MSG_NOSIGNAL };
+	unsigned int most = min_t(unsigned int, pipe_occupancy(pipe->head, pipe->tail),
+				  PIPE_DEF_BUFFERS);
+	struct bio_vec vecs[PIPE_DEF_BUFFERS];
+	unsigned int count = 0;
+	size_t size = 0;
+
+	for (; count < most && size < desc->total_len; count++) {
+		struct pipe_buffer *buffer = pipe_buf(pipe, pipe->tail + count);
+		size_t part = min_t(size_t, buffer->len, desc->total_len - size);
+
+		/* The first has been confirmed, and a later one's error comes in its turn. */
+		if (count && pipe_buf_confirm(pipe, buffer))
+			break;
+		bvec_set_page(&vecs[count], buffer->page, part, buffer->offset);
+		size += part;
+	}
+	if (size < desc->total_len || desc->flags & SPLICE_F_MORE)
+		msg.msg_flags |= MSG_MORE;
+	iov_iter_bvec(&msg.msg_iter, ITER_SOURCE, vecs, count, size);
+	return sock_sendmsg(sock, &msg);
+}
+
 static int send_buffer(struct pipe_inode_info *pipe, struct pipe_buffer *buffer,
 		       struct splice_desc *desc)
 {
-	struct msghdr msg = { .msg_flags = MSG_SPLICE_PAGES | MSG_DONTWAIT | MSG_NOSIGNAL };
-	struct bio_vec vec;
+	struct sender *sender = desc->u.data;
+	int sent = sender->ahead ?: send_buffers(pipe, desc, sender->sock);
 
-	if (desc->len < desc->total_len || desc->flags & SPLICE_F_MORE)
-		msg.msg_flags |= MSG_MORE;
-	bvec_set_page(&vec, buffer->page, desc->len, buffer->offset);
-	iov_iter_bvec(&msg.msg_iter, ITER_SOURCE, &vec, 1, desc->len);
-	return sock_sendmsg(desc->u.data, &msg);
+	if (sent <= 0)
+		return sent;
+	sender->ahead = sent - min_t(size_t, sent, desc->len);
+	return sent - sender->ahead;
 }
 
 static int send_pipe(struct pipe_inode_info *pipe, struct splice_desc *whole)
 {
+	struct sender sender = { whole->u.data };
 	struct splice_desc part = {
 		.total_len = whole->total_len,
 		.flags = whole->flags,
-		.u.data = whole->u.data,
+		.u.data = &sender,
 	};
 
 	return __splice_from_pipe(pipe, &part, send_buffer);
