@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <kgmp/task.h>
+#include <malloc.h>
 #include <netinet/in.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -22,6 +23,7 @@
 #define BUSY_TASKS 3
 #define RECORD_WORDS 40
 #define SCOPE_DEPTH 4
+#define BLOCKS 13
 
 #define SUM_BELOW(n) ((long)(n) * ((n) - 1) / 2)
 
@@ -268,6 +270,40 @@ static void use_file(int fd, long slot)
 	finish(back);
 }
 
+static long *allocate(long words)
+{
+	long *block;
+
+	while (!(block = malloc(words * sizeof(long))))
+		kgmp_yield();
+	return block;
+}
+
+/* Blocks of many sizes, of which each must keep its contents while its neighbours' pages go. */
+static void churn(long seed)
+{
+	long *blocks[BLOCKS], words[BLOCKS], whole = 0;
+
+	for (int i = 0; i < BLOCKS; i++) {
+		words[i] = 1 + (seed + 1) * 7919 * (i + 1) % (16L << i);
+		blocks[i] = allocate(words[i]);
+		for (long at = 0; at < words[i]; at += 61)
+			blocks[i][at] = (long)&blocks[i][at];
+	}
+	for (int turn = 0; turn < BLOCKS; turn++) {
+		long i = (turn * 5 + seed) % BLOCKS, at = 0;
+
+		while (at < words[i] && blocks[i][at] == (long)&blocks[i][at])
+			at += 61;
+		whole += at >= words[i];
+		free(blocks[i]);
+		if (turn == seed % BLOCKS)
+			malloc_trim(0);
+		kgmp_yield();
+	}
+	finish(whole);
+}
+
 /* A short job for a host. Some end without a stop, and others after one. */
 long twice(long number)
 {
@@ -282,7 +318,8 @@ void play_round(void)
 {
 	const long expected = SUM_BELOW(LEAVES) + (2 * WORKERS + 5) * SUM_BELOW(ITEMS) +
 			      SUM_BELOW(DEPTH) + SUM_BELOW(WORKERS) + 2 + BUSY_TASKS +
-			      (1 << SCOPE_DEPTH);
+			      (1 << SCOPE_DEPTH) + 2 * BLOCKS;
+	static long churns;
 	kgmp_chan a = persist(kgmp_chan_make(0)), b = persist(kgmp_chan_make(16));
 	kgmp_chan records = persist(kgmp_chan_make_sized(RECORD_WORDS * sizeof(long), 2));
 	int file = persist(posix(open("/tmp", O_TMPFILE | O_RDWR, 0600)));
@@ -299,6 +336,7 @@ void play_round(void)
 	for (int i = 0; i < 2; i++) {
 		go(send_records, records);
 		go(receive_records, records);
+		go(churn, churns++);
 	}
 	go(converse, pair[0]);
 	go(converse, pair[1]);
