@@ -11,6 +11,32 @@
 #include "io/unread.h"
 #include "sched/group.h"
 
+static size_t footprint(size_t size)
+{
+	return kmalloc_size_roundup(struct_size_t(struct kgmp_piece, bytes, size));
+}
+
+/* A refusal loses the bytes, so one piece may take the group past its limit. May sleep. */
+struct kgmp_piece *kgmp_piece_alloc(struct kgmp_budget *budget, size_t size)
+{
+	struct kgmp_piece *piece;
+
+	if (kgmp_budget_obtain(budget, KGMP_MEMORY_DESCRIPTORS, 0))
+		return NULL;
+	piece = kvmalloc(struct_size(piece, bytes, size), KGMP_GFP);
+	if (!piece)
+		return NULL;
+	*piece = (struct kgmp_piece){ .budget = budget, .size = size };
+	kgmp_budget_force(budget, KGMP_MEMORY_DESCRIPTORS, footprint(size));
+	return piece;
+}
+
+void kgmp_piece_free(struct kgmp_piece *piece)
+{
+	kgmp_budget_uncharge(piece->budget, KGMP_MEMORY_DESCRIPTORS, footprint(piece->size));
+	kvfree(piece);
+}
+
 /* A reference to @shared, or to a new one if that is NULL. */
 struct kgmp_unread *kgmp_unread_get(struct kgmp_unread *shared)
 {
@@ -36,7 +62,7 @@ void kgmp_unread_put(struct kgmp_unread *unread)
 	if (!unread || !refcount_dec_and_test(&unread->refs))
 		return;
 	list_for_each_entry_safe(piece, next, &unread->pieces, link) {
-		kvfree(piece);
+		kgmp_piece_free(piece);
 		cond_resched();
 	}
 	kfree(unread);
@@ -81,7 +107,7 @@ ssize_t kgmp_unread_take(struct kgmp_file *file, struct msghdr *msg, unsigned in
 	WRITE_ONCE(unread->size, unread->size - taken);
 	if (taken == left) {
 		list_del(&piece->link);
-		kvfree(piece);
+		kgmp_piece_free(piece);
 	}
 	return flags & MSG_TRUNC ? left : copied;
 }

@@ -8,6 +8,8 @@
 
 #include "io/file.h"
 
+struct kgmp_budget;
+
 /* One for all the descriptors that dup has made of a file. */
 struct kgmp_unread {
 	refcount_t refs;
@@ -19,10 +21,14 @@ struct kgmp_unread {
 /* What is to be put back. */
 struct kgmp_piece {
 	struct list_head link;
+	struct kgmp_budget *budget;
 	size_t size;
 	size_t taken;
 	char bytes[];
 };
+
+struct kgmp_piece *kgmp_piece_alloc(struct kgmp_budget *budget, size_t size);
+void kgmp_piece_free(struct kgmp_piece *piece);
 
 struct kgmp_unread *kgmp_unread_get(struct kgmp_unread *shared);
 void kgmp_unread_put(struct kgmp_unread *unread);

@@ -64,11 +64,13 @@ static void reap(struct work_struct *work)
 		}
 		if (!grace_ends_soon(limbo->group)) {
 			limbo->pause = min(2 * limbo->pause, 4UL * HZ);
+			WRITE_ONCE(limbo->stalled, limbo->pause >= HZ / 2);
 			queue_delayed_work(system_dfl_wq, &limbo->work, limbo->pause);
 			return;
 		}
 		free_batches(limbo, limbo->waiting);
 		limbo->waiting = NULL;
+		WRITE_ONCE(limbo->stalled, false);
 	}
 }
 

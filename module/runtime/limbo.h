@@ -19,6 +19,7 @@ struct kgmp_limbo_batch {
 struct kgmp_limbo {
 	struct kgmp_group *group; /* in whose budget the pages count as idle */
 	atomic_long_t nr_pages;
+	bool stalled; /* a step has kept pages here for a long time */
 	struct llist_head added;
 	struct delayed_work work; /* which alone uses the rest */
 	struct llist_node *waiting; /* for the grace period under way */

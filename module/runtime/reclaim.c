@@ -25,6 +25,11 @@ static void review(struct work_struct *work)
 		kgmp_budget_review_soon(&rt->group.budget);
 }
 
+static void squeeze(struct work_struct *work)
+{
+	kgmp_supply_squeeze(container_of(work, struct kgmp_runtime, squeeze));
+}
+
 /* For a caller that is short of memory, or has been asked to trim. May sleep. */
 void kgmp_reclaim_now(struct kgmp_runtime *rt)
 {
@@ -39,6 +44,7 @@ static void make_room(struct kgmp_budget *budget)
 void kgmp_reclaim_init(struct kgmp_runtime *rt)
 {
 	INIT_DELAYED_WORK(&rt->review, review);
+	INIT_WORK(&rt->squeeze, squeeze);
 	mutex_init(&rt->shrink_lock);
 	rt->group.budget.review = &rt->review;
 	rt->group.budget.make_room = make_room;
@@ -47,4 +53,5 @@ void kgmp_reclaim_init(struct kgmp_runtime *rt)
 void kgmp_reclaim_stop(struct kgmp_runtime *rt)
 {
 	disable_delayed_work_sync(&rt->review);
+	disable_work_sync(&rt->squeeze);
 }

@@ -210,6 +210,7 @@ static int set_up_memory(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *
 	if (IS_ERR(release))
 		return PTR_ERR(release);
 	rt->arena.release = release;
+	rt->group.budget.squeeze = release ? &rt->squeeze : NULL;
 	rt->group.budget.limit = attach->max_memory;
 	return kgmp_arena_init(&rt->arena, map) ?: kgmp_pool_init(&rt->pool, map->max_entries);
 }
@@ -244,7 +245,7 @@ static int set_up(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
 			     rt->limits.chan_capacity);
 	if (err)
 		return err;
-	err = kgmp_stacks_init(&rt->stacks, attach->first_stack) ?:
+	err = kgmp_stacks_init(&rt->stacks, attach->first_stack, rt->pool.capacity) ?:
 		      kgmp_stacks_read_sizes(&rt->stacks, attach, why);
 	if (err)
 		return err;

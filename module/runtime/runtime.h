@@ -61,6 +61,7 @@ struct kgmp_runtime {
 	struct kgmp_scopes scopes;
 	struct kgmp_clocks clocks;
 	atomic_t nr_tasks; /* allocated, alive or not */
+	struct work_struct squeeze;
 	struct delayed_work review; /* see reclaim.c */
 	struct mutex shrink_lock; /* for one at a time to free the kernel's spare objects */
 

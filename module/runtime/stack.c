@@ -23,8 +23,10 @@
 /* Ps cache each power of two below a page, and each number of pages that one frame can take. */
 #define SMALL_CLASSES const_ilog2(KGMP_PAGE_UNITS)
 #define CACHED_CLASSES (SMALL_CLASSES + 9)
-#define SMALL_CACHE_DEPTH 8
-#define LARGE_CACHE_DEPTH 2
+#define CACHE_DEPTH 8
+/* Only a P's holder can empty its cache, so all of them together get a small share of a limit. */
+#define CACHE_PAGES 32
+#define CACHES_SHARE 32
 
 /* Below a large frame, for the functions that it calls. */
 #define CALLEES_ROOM SZ_1K
@@ -38,6 +40,7 @@
 struct kgmp_segment_cache {
 	struct kgmp_segment *free[CACHED_CLASSES];
 	u8 length[CACHED_CLASSES];
+	u8 pages; /* that its segments may be keeping from the pool */
 };
 
 static unsigned int class_of(u32 size)
@@ -60,9 +63,11 @@ static struct kgmp_segment *pop(struct kgmp_segment **list)
 	return segment;
 }
 
-int kgmp_stacks_init(struct kgmp_stacks *stacks, u32 first_size)
+int kgmp_stacks_init(struct kgmp_stacks *stacks, u32 first_size, u32 arena_pages)
 {
 	stacks->first_size = first_size;
+	stacks->cache_pages = min_t(u32, arena_pages / CACHES_SHARE / num_possible_cpus(),
+				    CACHE_PAGES);
 	kgmp_rooms_init(&stacks->rooms);
 	stacks->caches = alloc_percpu_gfp(struct kgmp_segment_cache, GFP_KERNEL_ACCOUNT);
 	return stacks->caches ? 0 : -ENOMEM;
@@ -169,6 +174,7 @@ bool kgmp_stack_push_cached(struct kgmp_task *task, u32 size)
 	if (!cache || !cache->length[size_class])
 		return false;
 	cache->length[size_class]--;
+	cache->pages -= PFN_UP(size);
 	push(&task->segments, pop(&cache->free[size_class]));
 	return true;
 }
@@ -239,10 +245,11 @@ void kgmp_stack_trim(struct kgmp_task *task, struct kgmp_p *p, u64 sp)
 		struct kgmp_segment *segment = pop(&task->segments);
 		struct kgmp_segment_cache *cache = cache_for(&rt->stacks, p, segment->size);
 		unsigned int size_class = class_of(segment->size);
-		u8 depth = segment->size < PAGE_SIZE ? SMALL_CACHE_DEPTH : LARGE_CACHE_DEPTH;
 
 		task->step.spare = 0;
-		if (cache && cache->length[size_class] < depth) {
+		if (cache && cache->length[size_class] < CACHE_DEPTH &&
+		    cache->pages + PFN_UP(segment->size) <= rt->stacks.cache_pages) {
+			cache->pages += PFN_UP(segment->size);
 			cache->length[size_class]++;
 			push(&cache->free[size_class], segment);
 		} else {

@@ -21,13 +21,14 @@ struct kgmp_segment {
 
 struct kgmp_stacks {
 	u32 first_size;
+	u32 cache_pages; /* the most for each P */
 	u32 nr_small;
 	struct kgmp_first_stack *small; /* the functions that need less, in order */
 	struct kgmp_segment_cache __percpu *caches; /* indexed by P */
 	struct kgmp_rooms rooms;
 };
 
-int kgmp_stacks_init(struct kgmp_stacks *stacks, u32 first_size);
+int kgmp_stacks_init(struct kgmp_stacks *stacks, u32 first_size, u32 arena_pages);
 int kgmp_stacks_read_sizes(struct kgmp_stacks *stacks, const struct kgmp_ioc_attach *attach,
 			   struct kgmp_why *why);
 u32 kgmp_stacks_first_size(const struct kgmp_stacks *stacks, u32 fn);

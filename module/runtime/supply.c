@@ -24,6 +24,13 @@ static u32 pages_in_limbo(const struct kgmp_runtime *rt)
 	return atomic_long_read(&rt->supply.limbo.nr_pages);
 }
 
+/* While a task is stuck in I/O, pages that stay idle can be reused, and those in limbo cannot. */
+static bool may_release(const struct kgmp_runtime *rt)
+{
+	return rt->arena.release && !READ_ONCE(rt->supply.limbo.stalled) &&
+	       pages_in_limbo(rt) < rt->pool.capacity;
+}
+
 /* Releases the highest idle pages, as far as one run goes. Returns how many. */
 static u32 release_run(struct kgmp_runtime *rt, u32 most)
 {
@@ -31,13 +38,13 @@ static u32 release_run(struct kgmp_runtime *rt, u32 most)
 	u32 first, count;
 
 	lockdep_assert_held(&rt->supply.lock);
-	/* A task that is stuck in I/O must not let the others fill limbo without end. */
-	if (!most || !rt->arena.release || pages_in_limbo(rt) >= rt->pool.capacity)
+	if (!most || !may_release(rt))
 		return 0;
 	scoped_guard(spinlock, &rt->pool.lock) {
 		u32 run = kgmp_page_set_last_run(&rt->pool.idle, &first);
 
-		if (!run)
+		/* The stack of a task that has panicked is idle by now, and has yet to be read. */
+		if (!run || READ_ONCE(rt->group.stopping))
 			return 0;
 		count = min(run, most);
 		first += run - count;
@@ -283,7 +290,16 @@ bool kgmp_supply_review(struct kgmp_runtime *rt)
 	return pool->idle.count - surplus > KGMP_POOL_KEPT;
 }
 
-/* Releases some of it, and calls for a thread again if more is left. */
+/* Between reviews: a charge has left the runtime's limit no room for all the idle pages. */
+void kgmp_supply_squeeze(struct kgmp_runtime *rt)
+{
+	guard(spinlock)(&rt->pool.lock);
+	rt->supply.surplus = min(max(rt->supply.surplus, excess_pages(rt)), rt->pool.idle.count);
+	if (rt->supply.surplus)
+		kgmp_hostcalls_want_release(&rt->hostcalls);
+}
+
+/* Releases some of the surplus, and calls for a thread again if more is left. */
 void kgmp_supply_release_surplus(struct kgmp_runtime *rt)
 {
 	struct kgmp_supply *supply = &rt->supply;

@@ -22,5 +22,6 @@ void kgmp_supply_release_surplus(struct kgmp_runtime *rt);
 s64 kgmp_supply_trim(struct kgmp_runtime *rt);
 
 bool kgmp_supply_review(struct kgmp_runtime *rt);
+void kgmp_supply_squeeze(struct kgmp_runtime *rt);
 
 #endif

@@ -44,8 +44,8 @@ static int charge(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 by
 	gauge_add(&budget->total, bytes);
 	/* Idle pages that the limit no longer has room for go back at once. */
 	if (kgmp_budget_excess(budget, 0) && kgmp_budget_held(budget, KGMP_MEMORY_IDLE) &&
-	    budget->review)
-		mod_delayed_work(system_dfl_wq, budget->review, 0);
+	    budget->squeeze)
+		queue_work(system_dfl_wq, budget->squeeze);
 	return 0;
 }
 

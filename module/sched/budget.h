@@ -23,6 +23,7 @@ struct kgmp_budget {
 	struct kgmp_gauge total; /* with the idle pages */
 	struct kgmp_gauge kinds[KGMP_MEMORY_KINDS];
 	struct delayed_work *review; /* frees what has been unused since its last run */
+	struct work_struct *squeeze; /* frees the idle pages that are past the limit; optional */
 	void (*make_room)(struct kgmp_budget *budget); /* frees all that is spare, now; optional */
 };
 

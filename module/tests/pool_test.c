@@ -99,7 +99,7 @@ static struct kgmp_task *make_stack_user(struct kunit *test, u32 room_size, u64 
 	u32 pages = PFN_UP(room_size);
 
 	KUNIT_ASSERT_NOT_NULL(test, user);
-	KUNIT_ASSERT_EQ(test, kgmp_stacks_init(&user->rt.stacks, 512), 0);
+	KUNIT_ASSERT_EQ(test, kgmp_stacks_init(&user->rt.stacks, 512, pages), 0);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, free_stacks, user), 0);
 	user->rt.arena.start = SZ_4G;
 	user->rt.limits.stack = cap;

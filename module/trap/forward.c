@@ -182,14 +182,13 @@ static s64 attempt_unread(struct kgmp_task *task, struct kgmp_file *file, bool m
 		return -EINVAL;
 	if (size > KGMP_UNREAD_MAX)
 		return -ENOBUFS;
-	piece = kvmalloc(struct_size(piece, bytes, size), KGMP_GFP);
+	piece = kgmp_piece_alloc(&task->g.group->budget, size);
 	if (!piece)
 		return -ENOMEM;
-	*piece = (struct kgmp_piece){ .size = size };
 	error = kgmp_arena_read(&kgmp_task_runtime(task)->arena, piece->bytes, task->step.args[1], size) ?:
 			kgmp_unread_push(file, piece);
 	if (error)
-		kvfree(piece);
+		kgmp_piece_free(piece);
 	return error;
 }
 

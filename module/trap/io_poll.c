@@ -18,6 +18,11 @@ static struct poll_call *call_of(struct kgmp_task *task)
 	return kgmp_task_wait(task, struct poll_call);
 }
 
+static size_t watches_size(const struct poll_call *call)
+{
+	return call->count * sizeof(*call->watches);
+}
+
 static u64 entry_address(const struct kgmp_task *task, u32 index)
 {
 	return task->step.args[0] + index * sizeof(struct pollfd);
@@ -60,7 +65,8 @@ static int poll_look(struct kgmp_task *task)
 
 static s64 poll_finish(struct kgmp_task *task, s64 result)
 {
-	kvfree(call_of(task)->watches);
+	kgmp_budget_free(&task->g.group->budget, KGMP_MEMORY_SELECTS, call_of(task)->watches,
+			 watches_size(call_of(task)));
 	return result;
 }
 
@@ -107,7 +113,8 @@ s64 kgmp_trap_poll(struct kgmp_task *task)
 	call->count = task->step.args[1];
 	call->until = timeout > 0 ? ktime_add_safe(ktime_get(), timeout) : KTIME_MAX;
 	kgmp_call_begin(&task->g);
-	call->watches = kvmalloc_array(call->count, sizeof(*call->watches), KGMP_GFP);
+	call->watches = kgmp_budget_alloc(&task->g.group->budget, KGMP_MEMORY_SELECTS,
+					  watches_size(call), 0);
 	kgmp_call_end(&task->g);
 	if (!call->watches)
 		return -ENOMEM;
