@@ -64,17 +64,13 @@ static bool asks_for_sender(const struct sock *sk)
 /* Whether a send would name this kthread as the sender, where the peer must see the owner. */
 bool kgmp_socket_reveals_sender(const struct kgmp_file *file)
 {
-	struct sock *sk = kgmp_socket_of(file)->sk, *peer;
-	bool asks;
+	struct unix_sock *own;
 
 	if (!kgmp_socket_is_unix(file) || !(current->flags & PF_KTHREAD))
 		return false;
-	peer = unix_peer_get(sk);
-	if (!peer)
-		return false;
-	asks = asks_for_sender(peer);
-	sock_put(peer);
-	return asks;
+	own = unix_sk(kgmp_socket_of(file)->sk);
+	guard(spinlock)(&own->lock);
+	return own->peer && asks_for_sender(own->peer);
 }
 
 static struct file *accept_file(struct socket *listener, int flags, struct sockaddr_storage *peer,

@@ -336,7 +336,7 @@ void play_round(void)
 	for (int i = 0; i < 2; i++) {
 		go(send_records, records);
 		go(receive_records, records);
-		go(churn, churns++);
+		go(churn, churns + i);
 	}
 	go(converse, pair[0]);
 	go(converse, pair[1]);
@@ -356,6 +356,7 @@ void play_round(void)
 	if (atomic_exchange(&total, 0) != expected || locked_total != WORKERS * ITEMS / 4)
 		kgmp_panic("a task was lost or repeated");
 	locked_total = 0;
+	churns += 2;
 	if (kgmp_chan_free(a) || kgmp_chan_free(b) || kgmp_chan_free(records) || close(pair[0]) ||
 	    close(pair[1]) || close(file))
 		kgmp_panic("cannot clean up");
