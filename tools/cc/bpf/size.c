@@ -25,9 +25,15 @@ static void print_largest(const struct program *program)
 	memcpy(sorted, program->functions.items, count * sizeof(*sorted));
 	qsort(sorted, count, sizeof(*sorted), compare_sizes);
 	fputs("The largest functions, with all that is inlined into them:\n", stderr);
-	for (size_t i = 0; i < count && i < LARGEST_SHOWN; i++)
-		fprintf(stderr, "%9u  %s\n", sorted[i].end - sorted[i].start,
-			printable(program->strings.items + sorted[i].name));
+	for (size_t i = 0, shown = 0; i < count && shown < LARGEST_SHOWN; i++) {
+		const char *name = program->strings.items + sorted[i].name;
+
+		/* It has a way back to each access that it checks, and the user cannot shrink it. */
+		if (!strcmp(name, "__kgmp_check_page"))
+			continue;
+		fprintf(stderr, "%9u  %s\n", sorted[i].end - sorted[i].start, printable(name));
+		shown++;
+	}
 	free(sorted);
 }
 
