@@ -213,11 +213,11 @@ static int open_fail_nth_of_server(void)
 	return fd;
 }
 
-/* Pages too, and in one runtime, which gets all its memory back after each failure. */
+/* Pages too. One failure costs only a second try, and all the memory goes back afterwards. */
 TEST_F_TIMEOUT(failure, pages_coming_and_going, MANY_LOADS_SECONDS)
 {
 	struct kgmp *rt = load("needs");
-	int server = open_fail_nth_of_server(), refused = 0;
+	int server = open_fail_nth_of_server(), failures = 0;
 	struct kgmp_stats first, last;
 	bool failed = true;
 
@@ -233,9 +233,9 @@ TEST_F_TIMEOUT(failure, pages_coming_and_going, MANY_LOADS_SECONDS)
 
 		arm(server, nth);
 		pages = run(rt, "get_pages", PEAK);
-		EXPECT_TRUE(pages == -ENOMEM || !run(rt, "put_pages", pages, PEAK));
+		ASSERT_EQ(0, run(rt, "put_pages", pages, PEAK));
 		failed = disarm(server);
-		refused += pages < 0;
+		failures += failed;
 
 		arm(server, 1 + nth % 4);
 		run(rt, "trim_pages");
@@ -245,7 +245,7 @@ TEST_F_TIMEOUT(failure, pages_coming_and_going, MANY_LOADS_SECONDS)
 		EXPECT_EQ(first.arena_bytes, last.arena_bytes);
 	}
 	write_file(PAGE_ALLOC "ignore-gfp-wait", "Y");
-	EXPECT_GT(refused, 16);
+	EXPECT_GT(failures, 16);
 	kgmp_unload(rt);
 }
 
