@@ -212,6 +212,8 @@ static int supply_once(struct kgmp_runtime *rt, struct kgmp_page_request *reques
 	struct kgmp_page_request attempt = *request;
 	int err;
 
+	if (request->count > rt->pool.capacity)
+		return -ENOMEM;
 	if (mutex_lock_killable(&rt->supply.lock))
 		return -EINTR;
 	err = try_to_supply(rt, &attempt);
@@ -224,13 +226,13 @@ static int supply_once(struct kgmp_runtime *rt, struct kgmp_page_request *reques
 /* As kgmp_pool_get(), with new pages if need be. */
 int kgmp_supply_pages(struct kgmp_runtime *rt, struct kgmp_page_request *request)
 {
-	int err = request->count > rt->pool.capacity ? -ENOMEM : supply_once(rt, request);
+	int err = supply_once(rt, request);
 
 	if (err != -ENOMEM)
 		return err;
 	/* Pooled tasks hold stacks, and count against the limit. */
 	kgmp_reclaim_now(rt);
-	return request->count > rt->pool.capacity ? err : supply_once(rt, request);
+	return supply_once(rt, request);
 }
 
 /* The address of @size bytes, which is not 0. */
