@@ -7,9 +7,11 @@
 #include <linux/bpf.h>
 #include <linux/filter.h>
 #include <linux/kallsyms.h>
+#include <linux/nospec.h>
 
 #include "compat.h"
 #include "runtime/program.h"
+#include "runtime/task.h"
 
 /* Seven instructions, and room for what the kernel may add to them. */
 #define MAX_RELEASE_LENGTH 32
@@ -75,21 +77,77 @@ static int check(const struct bpf_prog *prog, struct kgmp_why *why)
 	return 0;
 }
 
-struct bpf_prog *kgmp_program_get(int fd, struct kgmp_why *why)
+static int add_shard(struct kgmp_program *program, int fd, struct kgmp_why *why)
 {
 	struct bpf_prog *prog = bpf_prog_get_type(fd, BPF_PROG_TYPE_SYSCALL);
 	int err;
 
 	if (IS_ERR(prog))
-		return kgmp_refuse(why, prog, "descriptor %d is no BPF syscall program", fd);
+		return kgmp_refuse(why, PTR_ERR(prog), "descriptor %d is no BPF syscall program",
+				   fd);
+	program->shards[program->nr_shards++] = prog;
 	/* BPF_PROG_BIND_MAP replaces the array of maps. */
 	scoped_guard(mutex, &prog->aux->used_maps_mutex)
 		err = check(prog, why);
-	if (err) {
-		bpf_prog_put(prog);
-		return ERR_PTR(err);
+	if (!err && prog->aux->arena != program->shards[0]->aux->arena)
+		return kgmp_refuse(why, -EINVAL, "shard %u has another arena than shard 0",
+				   program->nr_shards - 1);
+	return err;
+}
+
+/* Stands in for the code of a program of several shards, and goes from one to the next. */
+static unsigned int run_shards(const void *step, const struct bpf_insn *unused)
+{
+	struct kgmp_task *task = container_of(step, struct kgmp_task, step);
+	struct kgmp_runtime *rt = kgmp_task_runtime(task);
+	const struct kgmp_m *m = kgmp_step_m(&task->g);
+	u32 count = rt->program.nr_shards, trap;
+
+	do {
+		u32 index = READ_ONCE(task->step.pc) >> KGMP_SHARD_SHIFT;
+		const struct bpf_prog *shard;
+
+		if (unlikely(index >= count)) {
+			kgmp_runtime_end(rt, KGMP_ENDING_PANIC, KGMP_CAUSE_PANIC, task,
+					 "a jump to a shard that the program does not have");
+			return KGMP_TRAP_SAFEPOINT;
+		}
+		shard = rt->program.shards[array_index_nospec(index, count)];
+		trap = shard->bpf_func(step, shard->insnsi);
+	} while (trap == KGMP_TRAP_SAFEPOINT && !kgmp_step_must_end(m));
+	return trap;
+}
+
+int kgmp_program_init(struct kgmp_program *program, const struct kgmp_ioc_attach *attach,
+		      struct kgmp_why *why)
+{
+	const s32 __user *fds = u64_to_user_ptr(attach->more_shards);
+	u32 more = attach->nr_more_shards;
+	int err, fd;
+
+	if (more >= KGMP_SHARDS_MAX)
+		return kgmp_refuse(why, -ERANGE, "a program can have %u shards at most",
+				   KGMP_SHARDS_MAX);
+	program->shards = kcalloc(1 + more, sizeof(*program->shards), KGMP_GFP);
+	if (!program->shards)
+		return -ENOMEM;
+	err = add_shard(program, attach->prog_fd, why);
+	for (u32 i = 0; !err && i < more; i++) {
+		cond_resched();
+		err = get_user(fd, &fds[i]) ?: add_shard(program, fd, why);
 	}
-	return prog;
+	if (err)
+		return err;
+	program->run = more ? run_shards : program->shards[0]->bpf_func;
+	program->insns = program->shards[0]->insnsi;
+	return 0;
+}
+
+void kgmp_program_fini(struct kgmp_program *program)
+{
+	for (u32 i = 0; i < program->nr_shards; i++)
+		bpf_prog_put(program->shards[i]);
+	kfree(program->shards);
 }
 
 /* A helper could close the descriptor of the ioctl that it runs in. */

@@ -72,7 +72,7 @@ static int check_attach(const struct kgmp_ioc_attach *attach, struct kgmp_why *w
 		return kgmp_refuse(why, -EINVAL, "unknown flags %#x", attach->flags);
 	if (attach->release_fd && !(attach->flags & KGMP_ATTACH_RELEASE))
 		return kgmp_refuse(why, -EINVAL, "release_fd is only for KGMP_ATTACH_RELEASE");
-	if (attach->pad || attach->pad2)
+	if (attach->pad || attach->pad2 || attach->shards_pad)
 		return kgmp_refuse(why, -EINVAL, "the padding is not zero");
 	if (!is_power_of_2(attach->first_stack) || attach->first_stack < KGMP_SEGMENT_MIN ||
 	    attach->first_stack > KGMP_FIRST_SEGMENT_MAX)
@@ -139,8 +139,7 @@ static void free_runtime(struct kref *refs)
 	kgmp_limbo_fini(&rt->supply.limbo);
 	kgmp_pool_fini(&rt->pool);
 	kgmp_arena_fini(&rt->arena);
-	if (rt->prog)
-		bpf_prog_put(rt->prog);
+	kgmp_program_fini(&rt->program);
 	put_pid(rt->owner);
 	mem_cgroup_put(rt->memcg);
 	mmdrop(rt->mm);
@@ -201,12 +200,11 @@ static struct kgmp_runtime *alloc_runtime(const struct kgmp_ioc_attach *attach)
 static int set_up_memory(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
 			 struct kgmp_why *why)
 {
-	/* An arena begins with its map. */
-	struct bpf_map *map = (struct bpf_map *)rt->prog->aux->arena;
+	struct bpf_map *map = kgmp_program_arena(&rt->program);
 	struct bpf_prog *release = NULL;
 
 	if (attach->flags & KGMP_ATTACH_RELEASE)
-		release = kgmp_release_program_get(attach->release_fd, rt->prog, why);
+		release = kgmp_release_program_get(attach->release_fd, rt->program.shards[0], why);
 	if (IS_ERR(release))
 		return PTR_ERR(release);
 	rt->arena.release = release;
@@ -226,7 +224,6 @@ static u32 tasks_for_pools(const struct kgmp_limits *limits, const struct kgmp_i
 static int set_up(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
 		  struct kgmp_why *why)
 {
-	struct bpf_prog *prog;
 	int err = set_limits(&rt->limits, attach, why);
 
 	if (err)
@@ -234,11 +231,7 @@ static int set_up(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *attach,
 	rt->group.max_blocking = rt->limits.blocking;
 	kgmp_fdtable_init(&rt->fds, &rt->group.budget, rt->limits.fds);
 	kgmp_gpool_size(&rt->group, tasks_for_pools(&rt->limits, attach));
-	prog = kgmp_program_get(attach->prog_fd, why);
-	if (IS_ERR(prog))
-		return PTR_ERR(prog);
-	rt->prog = prog;
-	err = set_up_memory(rt, attach, why);
+	err = kgmp_program_init(&rt->program, attach, why) ?: set_up_memory(rt, attach, why);
 	if (err)
 		return err;
 	err = kgmp_sync_init(&rt->sync, &rt->group.budget, rt->limits.chans,

@@ -14,6 +14,7 @@
 #include "runtime/deadlock.h"
 #include "runtime/hostcall.h"
 #include "runtime/job.h"
+#include "runtime/program.h"
 #include "runtime/reclaim.h"
 #include "runtime/scope.h"
 #include "runtime/stack.h"
@@ -39,7 +40,7 @@ struct kgmp_runtime {
 
 	/* Fixed by the attach. */
 	kgmp_step_fn step; /* of every task */
-	struct bpf_prog *prog;
+	struct kgmp_program program;
 	struct mem_cgroup *memcg; /* for kthreads to charge to; NULL on a private scheduler */
 	struct kgmp_limits limits;
 	struct mm_struct *mm;

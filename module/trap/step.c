@@ -4,24 +4,15 @@
  * the task can go on, so a trap that need not wait never meets the scheduler.
  *
  * The program's context is part of the task, so a step copies nothing in or out.
- * The program can write all of it: it holds no kernel pointer, and decides nothing.
+ * The program can write all of it: it holds no kernel pointer, and the one
+ * thing that it decides, which shard to call, is checked.
  */
-#include <linux/filter.h>
 #include <linux/nospec.h>
 
 #include "runtime/trace.h"
 #include "trap/sync.h"
 #include "trap/table.h"
 #include "trap/task.h"
-
-/*
- * Other callers of BPF pin the CPU and hold an RCU lock, for the sake of helpers
- * and maps. This program has no helper, and its one map lives as long as it does.
- */
-static u32 run_program(const struct bpf_prog *prog, struct kgmp_task *task)
-{
-	return prog->bpf_func(&task->step, prog->insnsi);
-}
 
 /* The commonest traps are called by name, which spares them a retpoline. */
 static __always_inline s64 dispatch(struct kgmp_task *task, u32 trap)
@@ -88,7 +79,7 @@ static __always_inline enum kgmp_next run_task(struct kgmp_m *m, struct kgmp_tas
 		if (unlikely(kgmp_step_must_end(m)))
 			return KGMP_AGAIN;
 
-		trap = run_program(rt->prog, task);
+		trap = kgmp_program_run(&rt->program, &task->step);
 
 		if (unlikely(kgmp_step_ran_away(m)))
 			kgmp_runtime_end(rt, KGMP_ENDING_PANIC, KGMP_CAUSE_RUNAWAY, task, "");

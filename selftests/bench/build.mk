@@ -32,7 +32,14 @@ $(BENCH)/programs/native: private LDFLAGS += -rdynamic
 $(BENCH)/programs/native: private LDLIBS += -lz
 $(BENCH)/programs/native: $(BENCH_CODE:=.o)
 
-.PHONY: bench bench-programs bench-page
+$(BENCH)/peers/civetweb: selftests/ports/lib/build-civetweb
+	$(call show,CC)$< $@ $(CLANG)
+$(BENCH)/peers/civetweb.kgmp: selftests/ports/lib/build-civetweb $$(TASK_DEPS)
+	$(call show,KGMP)$< $@ $(BUILD)/kgmp-cc cc
+
+.PHONY: bench bench-civetweb bench-programs bench-page
+
+bench-civetweb: $(BENCH)/peers/civetweb $(BENCH)/peers/civetweb.kgmp
 
 bench-programs: $$(TARGETS) $(BENCH_TARGETS)
 

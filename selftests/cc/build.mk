@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The compiler's tests run images that are built here, as compiling in the guest is slow.
-# Each program is built three ways: X.kgmp, X.check.kgmp and X.stress.kgmp.
+# Each program is built several ways: X.kgmp, X.check.kgmp, X.stress.kgmp and X.shards.kgmp.
 
 CC_TESTS := $(BUILD)/selftests/cc
 CC_STRESS := --preempt-always --first-stack=256
+CC_SHARDS := --shard-size=600
 cc_build = $(call kgmp_build,-w -I/usr/include/csmith $1,$<)
-cc_ways = $(foreach way,.expected .kgmp .check.kgmp .stress.kgmp,$(1:=$(way)))
+cc_ways = $(foreach way,.expected .kgmp .check.kgmp .stress.kgmp .shards.kgmp,$(1:=$(way)))
 
 CC_NATIVE := $(patsubst selftests/cc/fixtures/%.c,$(CC_TESTS)/%,$(wildcard selftests/cc/fixtures/native/*.c))
 
@@ -26,16 +27,29 @@ $(CC_TESTS)/%.check.kgmp: $(CC_TESTS)/%.c $$(TASK_DEPS)
 	$(call cc_build,--check)
 $(CC_TESTS)/%.stress.kgmp: $(CC_TESTS)/%.c $$(TASK_DEPS)
 	$(call cc_build,$(CC_STRESS))
+$(CC_TESTS)/%.shards.kgmp: $(CC_TESTS)/%.c $$(TASK_DEPS)
+	$(call cc_build,$(CC_SHARDS))
+$(CC_TESTS)/%.shards-stress.kgmp: $(CC_TESTS)/%.c $$(TASK_DEPS)
+	$(call cc_build,$(CC_SHARDS) $(CC_STRESS))
 $(CC_TESTS)/%.kgmp: $(CC_TESTS)/%.c $$(TASK_DEPS)
 	$(call cc_build)
 .PRECIOUS: $(CC_TESTS)/native/%.c $(CC_TESTS)/large/%.c $(CC_TESTS)/csmith/%.c
 
 $(CC_TESTS)/fixtures/faults.kgmp: selftests/cc/fixtures/faults.c $$(TASK_DEPS)
 	$(call cc_build,--check)
-CC_IMAGES := $(CC_TESTS)/fixtures/faults.kgmp $(CC_TESTS)/large/310.kgmp $(CC_TESTS)/large/310.expected
+$(CC_TESTS)/fixtures/faults.shards.kgmp: selftests/cc/fixtures/faults.c $$(TASK_DEPS)
+	$(call cc_build,--check --shard-size=1)
+$(CC_TESTS)/fixtures/crossings.kgmp: selftests/cc/fixtures/crossings.c $$(TASK_DEPS)
+	$(call cc_build,--shard-size=1)
+$(CC_TESTS)/large/whole.kgmp: $(CC_TESTS)/large/310.c $$(TASK_DEPS)
+	$(call cc_build,--shard-size=200000)
+CC_IMAGES := $(addprefix $(CC_TESTS)/,fixtures/faults.kgmp fixtures/faults.shards.kgmp \
+	fixtures/crossings.kgmp large/310.kgmp large/310.expected large/whole.kgmp)
 
 $(CC_TESTS)/small_tls.kgmp.h: selftests/cc/fixtures/embedded.c $$(TASK_DEPS)
 	$(call cc_build,--embed=small_tls -DTLS_CELLS=2 $(CC_STRESS))
+$(CC_TESTS)/sharded.kgmp.h: selftests/cc/fixtures/embedded.c $$(TASK_DEPS)
+	$(call cc_build,--embed=sharded -DTLS_CELLS=2 $(CC_SHARDS))
 $(CC_TESTS)/large_tls.kgmp.h: selftests/cc/fixtures/embedded.c $$(TASK_DEPS)
 	$(call cc_build,--embed=large_tls -DTLS_CELLS=5000)
 $(CC_TESTS)/exact_stacks.kgmp.h: selftests/cc/fixtures/first_stacks.c $$(TASK_DEPS)
@@ -45,18 +59,22 @@ $(CC_TESTS)/fixed_stacks.kgmp.h: selftests/cc/fixtures/first_stacks.c $$(TASK_DE
 $(CC_TESTS)/%: private SRC_FLAGS += -Itools/cc -Iuserlib/host -isystem $(CC_TESTS)
 $(CC_TESTS)/embedded.o: $(CC_TESTS)/small_tls.kgmp.h $(CC_TESTS)/large_tls.kgmp.h
 $(CC_TESTS)/first_stacks.o: $(CC_TESTS)/exact_stacks.kgmp.h $(CC_TESTS)/fixed_stacks.kgmp.h
-$(CC_TESTS)/image.o: $(CC_TESTS)/small_tls.kgmp.h
+$(CC_TESTS)/image.o: $(CC_TESTS)/small_tls.kgmp.h $(CC_TESTS)/sharded.kgmp.h
 $(CC_TESTS)/image: $(call objects,selftests/cc/fuzz/exercise.c userlib/host/image.c userlib/host/unwind.c)
 
 COUNT := 20
 csmith_programs = $(addprefix $(CC_TESTS)/csmith/,$(shell seq $1))
-csmith_files = $(foreach way,.expected .stress.kgmp,$(addsuffix $(way),$(call csmith_programs,$1))) \
+csmith_files = $(addsuffix .expected,$(call csmith_programs,$1)) \
+	$(addsuffix .shards-stress.kgmp,$(call csmith_programs,1 2 $1)) \
+	$(addsuffix .stress.kgmp,$(call csmith_programs,2 2 $1)) \
 	$(call cc_ways,$(call csmith_programs,10 10 $1))
 
 # They take a minute to build, which a run of other areas' tests need not wait for.
 ifneq ($(call is_chosen,cc),)
 TEST_TARGETS += $(CC_IMAGES) $(call cc_ways,$(CC_NATIVE)) $(call csmith_files,20)
 endif
+
+TEST_TARGETS += $(if $(call is_chosen,ports),$(CC_TESTS)/helpers/load_time)
 
 .PHONY: csmith bench-load fuzz-image fuzz-lowering
 
@@ -67,7 +85,7 @@ csmith: $(BUILD)/kgmp $$(call csmith_files,$$(COUNT))
 $(CC_TESTS)/empty.kgmp: $$(TASK_DEPS)
 	$(call show,KGMP)$(BUILD)/kgmp-cc build /dev/null -o $@
 
-CC_LOADS := $(addprefix $(CC_TESTS)/,empty.kgmp large/50.kgmp large/330.kgmp)
+CC_LOADS := $(addprefix $(CC_TESTS)/,empty.kgmp large/50.kgmp large/330.kgmp large/3300.kgmp)
 bench-load: ## Measure load times; VM=--icount counts instructions
 bench-load: $(BUILD)/kgmp $(CC_TESTS)/helpers/load_time $(CC_LOADS)
 	$(Q)selftests/vm/run $(VM) -- selftests/cc/measure $(CC_LOADS)
@@ -81,7 +99,7 @@ $(CC_TESTS)/fuzz-image $(CC_TESTS)/fuzz-lowering:
 
 # The compiler frees little, so its fuzzer goes on in a new process now and then.
 SECONDS := 60
-fuzz-image: $(CC_TESTS)/empty.kgmp ## Run libFuzzer for SECONDS on the code that reads images
+fuzz-image: $(CC_TESTS)/empty.kgmp $(CC_TESTS)/fixtures/faults.shards.kgmp ## Run libFuzzer for SECONDS on the code that reads images
 fuzz-lowering: ## The same on the lowering passes
 fuzz-lowering: private FUZZ_FLAGS := -fork=1 -detect_leaks=0
 fuzz-image fuzz-lowering: %: $(CC_TESTS)/%

@@ -22,3 +22,8 @@ check_ways() {
 instructions() {
 	echo $(($(od -An -tu4 -j44 -N4 "$1")))
 }
+
+# How many shards an image has.
+shards() {
+	(($(od -An -tu4 -j8 -N4 "$1") == 1)) && echo 1 || echo $(($(od -An -tu4 -j116 -N4 "$1")))
+}

@@ -5,6 +5,7 @@
 
 #include "harness.h"
 #include "fuzz/exercise.h"
+#include "sharded.kgmp.h"
 #include "small_tls.kgmp.h"
 
 #define MUTATIONS 20000
@@ -23,18 +24,39 @@ static int try_open(const void *bytes, size_t size)
 	return err;
 }
 
-TEST(whole_image_opens_at_any_alignment)
-{
-	static char shifted[sizeof(small_tls) + 1];
+/* clang-format off */
+FIXTURE(image) {};
 
-	memcpy(shifted + 1, small_tls, sizeof(small_tls));
-	EXPECT_EQ(0, try_open(shifted + 1, sizeof(small_tls)));
+FIXTURE_VARIANT(image) {
+	const unsigned char *bytes;
+	size_t size;
+	uint32_t version;
+};
+
+FIXTURE_VARIANT_ADD(image, whole) { small_tls, sizeof(small_tls), 1 };
+FIXTURE_VARIANT_ADD(image, sharded) { sharded, sizeof(sharded), 2 };
+/* clang-format on */
+
+FIXTURE_SETUP(image)
+{
 }
 
-TEST(every_truncation_is_refused)
+FIXTURE_TEARDOWN(image)
 {
-	for (size_t size = 0; size < sizeof(small_tls); size++)
-		ASSERT_EQ(-ENOEXEC, try_open(small_tls, size));
+}
+
+TEST_F(image, opens_at_any_alignment)
+{
+	char shifted[variant->size + 1];
+
+	memcpy(shifted + 1, variant->bytes, variant->size);
+	EXPECT_EQ(0, try_open(shifted + 1, variant->size));
+}
+
+TEST_F(image, every_truncation_is_refused)
+{
+	for (size_t size = 0; size < variant->size; size++)
+		ASSERT_EQ(-ENOEXEC, try_open(variant->bytes, size));
 }
 
 /* A word of the header or of a table, where the offsets and indexes are. */
@@ -43,18 +65,22 @@ static size_t pick_word(const struct kgmp_image_header *header)
 	size_t tables = header->sections[KGMP_SECTION_CODE_RELOCS].offset;
 
 	if (random() % 2)
-		return random() % (sizeof(*header) / 4);
+		return random() % (sizeof(struct kgmp_sharded_header) / 4);
+	/* The table of shards comes last. */
+	if (random() % 2)
+		return header->size / 4 - 1 - random() % 16;
 	return (tables + random() % (header->size - 4 - tables)) / 4;
 }
 
-TEST(damage_is_refused_or_harmless)
+TEST_F(image, damage_is_refused_or_harmless)
 {
-	static uint32_t words[sizeof(small_tls) / 4 + 1];
+	uint32_t words[variant->size / 4 + 1];
 	struct kgmp_image_header header;
 	int refused = 0;
 
-	memcpy(&header, small_tls, sizeof(header));
-	memcpy(words, small_tls, sizeof(small_tls));
+	memcpy(&header, variant->bytes, sizeof(header));
+	memcpy(words, variant->bytes, variant->size);
+	ASSERT_EQ(variant->version, header.version);
 	srandom(1);
 	for (int i = 0; i < MUTATIONS; i++) {
 		size_t index = pick_word(&header);
@@ -64,7 +90,7 @@ TEST(damage_is_refused_or_harmless)
 		int err;
 
 		words[index] = values[random() % 5];
-		err = try_open(words, sizeof(small_tls));
+		err = try_open(words, variant->size);
 		words[index] = saved;
 		ASSERT_TRUE(!err || err == -ENOEXEC || err == -EPROTONOSUPPORT);
 		refused += !!err;

@@ -16,8 +16,8 @@ check "a syntax error" refuses "error: expected" "" "x = (1"
 check "inline assembly" refuses "inline assembly" "" '__asm__("nop")'
 check "asm goto" refuses "inline assembly" "" '__asm__ goto("" :::: out); x++; out:'
 check "SIMD" refuses "SIMD" "typedef float v4 __attribute__((vector_size(16)));" "*(v4 *)p *= (float)x"
-check "setjmp" refuses "cannot use setjmp" "int setjmp(void *);" "x = setjmp(p)"
-check "longjmp" refuses "cannot use longjmp" "void longjmp(void *, int);" "longjmp(p, 1)"
+check "setjmp's address" refuses "setjmp has no address" "int setjmp(void *);" "*(void **)p = setjmp"
+check "swapcontext" refuses "give each context a task" "int swapcontext(void *, void *);" "x = swapcontext(p, p)"
 check "a builtin without meaning" refuses "cannot use this builtin" "" \
 	"*(void **)p = __builtin_frame_address(0)"
 check "an undefined function" refuses "undefined function 'missing'" "int missing(int);" "x = missing(x)"
@@ -86,22 +86,9 @@ check "a missing source" one_line "cannot read none.c" kgmp build none.c
 check "no source" one_line "no C file" kgmp build
 check "an unknown option" one_line "unknown option --fast" kgmp build --fast one.c
 check "a bad first stack" one_line "power of two" kgmp build --first-stack=300 one.c
+check "a bad shard size" one_line "from 1 to" kgmp build --shard-size=0 one.c
 check "a bad array name" one_line "C identifier" kgmp build --embed='a;b' one.c
 check "an output that is a source" one_line "would overwrite" kgmp build one.c -o ./one.c
 check "an output that cannot be written" one_line "cannot write /dev/full" kgmp build one.c -o /dev/full
 
-# Each store is checked apart, so little source makes much code.
-cat >big.c <<'END'
-#define TEN(x) x x x x x x x x x x
-#define STORES TEN(TEN(TEN(**p = 1;)))
-#define EIGHT(x) x(0) x(1) x(2) x(3) x(4) x(5) x(6) x(7)
-#define PLAIN(n) void a##n(int *volatile *p) { STORES } void b##n(int *volatile *p) { STORES } \
-	void c##n(int *volatile *p) { STORES } void d##n(int *volatile *p) { STORES }
-EIGHT(PLAIN)
-void biggest(int *volatile *p) { STORES STORES }
-END
-report=$(kgmp build --check big.c 2>&1)
-check "past the size limit, the error gives the size" grep -E 'has [0-9]+ BPF instructions, and the limit' <<<"$report"
-check "and the largest functions" contains "$(sed -n 3p <<<"$report")" biggest
-check "and leaves no image" test ! -e big.kgmp
 finish

@@ -213,6 +213,76 @@ TEST_F(raw, a_step_that_ignores_preemption_ends_its_runtime)
 	EXPECT_EQ(KGMP_CAUSE_RUNAWAY, status.code);
 }
 
+TEST_F(raw, shards_that_are_refused)
+{
+	const struct bpf_insn call = { BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_ktime_get_ns };
+	__s32 fds[KGMP_SHARDS_MAX], *last = &fds[KGMP_SHARDS_MAX - 2];
+	__u64 elsewhere;
+
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		fds[i] = self->attach.prog_fd;
+	self->attach.more_shards = (uintptr_t)fds;
+	self->attach.nr_more_shards = KGMP_SHARDS_MAX - 1;
+	EXPECT_EQ(-ERANGE, attach_with(self, nr_more_shards, KGMP_SHARDS_MAX));
+	EXPECT_EQ(-ERANGE, attach_with(self, nr_more_shards, UINT32_MAX));
+	EXPECT_EQ(-EFAULT, attach_with(self, more_shards, BAD_POINTER));
+	EXPECT_EQ(-EINVAL, attach_with(self, shards_pad, 1));
+	*last = raw_program(self->arena, BPF_F_SLEEPABLE, &call, 1);
+	EXPECT_EQ(-EACCES, attach(self));
+	EXPECT_NE(NULL, strstr(self->why, "call"));
+	*last = raw_program(raw_arena(&elsewhere), BPF_F_SLEEPABLE, NULL, 0);
+	EXPECT_EQ(-EINVAL, attach(self));
+	EXPECT_NE(NULL, strstr(self->why, "another arena"));
+	*last = -1;
+	EXPECT_EQ(-EBADF, attach(self));
+	*last = self->attach.prog_fd;
+	EXPECT_EQ(0, attach(self));
+}
+
+/* Goes on at the PC that is the task's argument. */
+static int program_that_jumps(int arena)
+{
+	const struct bpf_insn code[] = {
+		{ BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_3, BPF_REG_6,
+		  offsetof(struct kgmp_step, args), 0 },
+		{ BPF_STX | BPF_MEM | BPF_W, BPF_REG_6, BPF_REG_3, offsetof(struct kgmp_step, pc),
+		  0 },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0, 0, 0, KGMP_TRAP_SAFEPOINT },
+		{ BPF_JMP | BPF_JEQ | BPF_K, BPF_REG_3, 0, 1, -1 },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+
+	return raw_program(arena, BPF_F_SLEEPABLE, code, ARRAY_SIZE(code));
+}
+
+TEST_F(raw, a_pc_past_the_last_shard_ends_its_runtime)
+{
+	struct kgmp_job endless = { .fn = 1 },
+			near = { .fn = 1, .args = { 1 << KGMP_SHARD_SHIFT } },
+			far = { .fn = 1, .args = { 2 << KGMP_SHARD_SHIFT } };
+	__s32 second = self->attach.prog_fd;
+	struct kgmp_ioc_status status;
+	struct kgmp_result result;
+
+	self->attach.prog_fd = program_that_jumps(self->arena);
+	self->attach.more_shards = (uintptr_t)&second;
+	self->attach.nr_more_shards = 1;
+	ASSERT_EQ(0, attach(self));
+	/* These never look at the preempt flag, and must hold up neither the others nor the end. */
+	for (int i = 0; i < 4; i++)
+		ASSERT_EQ(1, submit(self->fd, &endless, 1, sizeof(endless)));
+	ASSERT_EQ(1, submit(self->fd, &near, 1, sizeof(near)));
+	ASSERT_EQ(1, wait_for(self->fd, &result, 1, sizeof(result)));
+	EXPECT_EQ(0, result.status);
+	EXPECT_EQ(2 * near.args[0], result.value);
+
+	ASSERT_EQ(1, submit(self->fd, &far, 1, sizeof(far)));
+	ASSERT_EQ(1, wait_for(self->fd, &result, 1, sizeof(result)));
+	EXPECT_EQ(-ENOTRECOVERABLE, result.status);
+	ASSERT_EQ(0, raw_ioctl(self->fd, KGMP_IOC_STATUS, &status));
+	EXPECT_NE(NULL, strstr(status.text, "shard"));
+}
+
 TEST_F(raw, bad_fields_in_attach)
 {
 	EXPECT_EQ(-EPROTONOSUPPORT, attach_with(self, version, 0));

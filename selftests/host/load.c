@@ -61,7 +61,7 @@ TEST_F(load, bad_images)
 		EXPECT_EQ(-ENOEXEC, try_load(self, "build"));
 	}
 	self->size = whole;
-	self->image.header.version++;
+	self->image.header.version = KGMP_IMAGE_VERSION + 1;
 	EXPECT_EQ(-EPROTONOSUPPORT, try_load(self, "kgmp"));
 	memcpy(&self->image, "\177ELF", 4);
 	EXPECT_EQ(-ENOEXEC, try_load(self, "kgmp build"));

@@ -10,4 +10,4 @@ $(PORTS_PROCESSES): $(BUILD)/%: %.c selftests/ports/tasks/show.h
 # What kgmp defines for a task program, and clang-tidy must be told.
 $(BUILD)/selftests/ports/tasks/%.tidy: private SRC_FLAGS += -D_Thread_local= -D__unix__ -D__linux__
 
-TEST_TARGETS += $(if $(call is_chosen,ports),$(PORTS_PROCESSES))
+TEST_TARGETS += $(if $(call is_chosen,ports),$(PORTS_PROCESSES) $(BUILD)/selftests/bench/programs/client)

@@ -53,6 +53,7 @@ struct options {
 	const char *embed; /* the name of the C array to write, or NULL */
 	unsigned int first_stack;
 	bool first_stack_is_fixed; /* for every function, however little it needs */
+	unsigned int shard_size; /* in BPF instructions, or 0 to leave it to the compiler */
 	bool is_executable; /* only main is for the host to call */
 	bool ignores_unused; /* code that main does not reach may use what is undefined */
 	bool check;

@@ -106,6 +106,8 @@ void run_task_clang(struct strings *arguments, const char *source, struct bytes 
 	/* Clang 19 crashes on the debug information for a BPF file that calls its own alias. */
 	if (status && strstr(diagnostics.items, "Stack dump:") && strcmp(source, "-") != 0 &&
 	    is_regular_file(source)) {
+		/* Without types it crashes on the records of call sites, which DWARF 3 lacks. */
+		push(arguments, "-gdwarf-3");
 		push(arguments, "-gline-tables-only");
 		diagnostics.count = 0;
 		if (output)

@@ -77,15 +77,22 @@ static void print_place(struct listing *listing, const struct kgmp_image_place *
 	putchar('\n');
 }
 
+/* The PC after the last instruction of a shard. */
+static uint32_t end_of_shard(const struct kgmp_image *image, uint32_t shard)
+{
+	return kgmp_first_pc(shard) + kgmp_image_shard(image, shard).count;
+}
+
 /* Returns how many slots it takes. */
 static uint32_t print_instruction(const struct listing *listing, uint32_t pc)
 {
 	const struct kgmp_image *image = &listing->image;
-	size_t left = (kgmp_image_count(image, KGMP_SECTION_CODE) - pc) * sizeof(struct bpf_insn);
-	struct bpf_insn insn = image->code[pc];
+	size_t left = (end_of_shard(image, kgmp_pc_shard(pc)) - pc) * sizeof(struct bpf_insn);
+	const struct bpf_insn *code = kgmp_image_instruction(image, pc);
+	struct bpf_insn insn = *code;
 	char text[128];
-	size_t size = LLVMDisasmInstruction(listing->disassembler, (uint8_t *)&image->code[pc],
-					    left, 0, text, sizeof(text));
+	size_t size = LLVMDisasmInstruction(listing->disassembler, (uint8_t *)code, left, 0, text,
+					    sizeof(text));
 
 	printf("%s %6u  %s", pc == listing->marked ? "=>" : "  ", pc,
 	       size ? text + strspn(text, "\t") : "(not an instruction)");
@@ -108,7 +115,7 @@ static void print_range(struct listing *listing, uint32_t start, uint32_t end)
 	const struct kgmp_image_function *function = NULL;
 	uint32_t place = 0;
 
-	if (start && image->code[start - 1].code == CODE_LOAD_64)
+	if (kgmp_pc_index(start) && kgmp_image_instruction(image, start - 1)->code == CODE_LOAD_64)
 		start--;
 	for (uint32_t pc = start; pc < end; pc += print_instruction(listing, pc)) {
 		const struct kgmp_image_function *here = kgmp_image_function_at(image, pc);
@@ -127,18 +134,18 @@ static void print_range(struct listing *listing, uint32_t start, uint32_t end)
 static void print_around(struct listing *listing, const char *text)
 {
 	const struct kgmp_image *image = &listing->image;
-	uint32_t start = 0, end = kgmp_image_count(image, KGMP_SECTION_CODE);
 	const struct kgmp_image_function *function;
+	uint32_t start, end;
 	char *rest;
 	unsigned long pc = strtoul(text, &rest, starts_with(text, "0x") ? 16 : 10);
 
-	if (*rest || pc >= end)
-		die("%s is no PC in this image, whose PCs are 0 to %u", text, end - 1);
+	if (*rest || pc > UINT32_MAX || !kgmp_image_instruction(image, pc))
+		die("%s is no PC in this image, whose PCs are %s0 to %u", text,
+		    image->nr_shards > 1 ? "some of " : "",
+		    end_of_shard(image, image->nr_shards - 1) - 1);
 	function = kgmp_image_function_at(image, pc);
-	if (function) {
-		start = function->start;
-		end = function->end;
-	}
+	start = function ? function->start : kgmp_first_pc(kgmp_pc_shard(pc));
+	end = function ? function->end : end_of_shard(image, kgmp_pc_shard(pc));
 	listing->marked = pc;
 	print_range(listing, pc - start > CONTEXT ? pc - CONTEXT : start,
 		    end - pc > CONTEXT ? pc + CONTEXT + 1 : end);
@@ -162,6 +169,17 @@ static void print_named(struct listing *listing, const char *name)
 		    name);
 }
 
+static void print_all(struct listing *listing)
+{
+	const struct kgmp_image *image = &listing->image;
+
+	for (uint32_t shard = 0; shard < image->nr_shards; shard++) {
+		if (image->nr_shards > 1)
+			printf("%sShard %u of %u\n", shard ? "\n" : "", shard, image->nr_shards);
+		print_range(listing, kgmp_first_pc(shard), end_of_shard(image, shard));
+	}
+}
+
 void list_image(int argc, char **argv)
 {
 	struct listing listing = { .marked = NO_PC };
@@ -182,7 +200,7 @@ void list_image(int argc, char **argv)
 	LLVMInitializeBPFDisassembler();
 	listing.disassembler = LLVMCreateDisasmCPU("bpfel", "v4", NULL, 0, NULL, NULL);
 	if (argc == 2)
-		print_range(&listing, 0, kgmp_image_count(&listing.image, KGMP_SECTION_CODE));
+		print_all(&listing);
 	else if (isdigit((unsigned char)*argv[2]))
 		print_around(&listing, argv[2]);
 	else

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define DEFAULT_FIRST_STACK 512
+#define MAX_SHARD_SIZE 200000
 
 enum {
 	OPT_CHECK = 256,
@@ -24,6 +25,7 @@ enum {
 	OPT_LIBRARY,
 	OPT_NATIVE,
 	OPT_PREEMPT_ALWAYS,
+	OPT_SHARD_SIZE,
 	OPT_STD,
 	OPT_VERSION,
 };
@@ -39,6 +41,7 @@ static const struct option long_options[] = {
 	{ "native", no_argument, NULL, OPT_NATIVE },
 	{ "output", required_argument, NULL, 'o' },
 	{ "preempt-always", no_argument, NULL, OPT_PREEMPT_ALWAYS },
+	{ "shard-size", required_argument, NULL, OPT_SHARD_SIZE },
 	{ "std", required_argument, NULL, OPT_STD },
 	{ "verbose", no_argument, NULL, 'v' },
 	{ "version", no_argument, NULL, OPT_VERSION },
@@ -60,6 +63,7 @@ void print_help(void)
 	     "  --library NAME    with --native: a shared library in which to find imports\n"
 	     "  --first-stack=N   bytes of stack that every task starts with: 256, 512, 1024 or 2048\n"
 	     "  --preempt-always  stop at every safe point, to test the compiler\n"
+	     "  --shard-size=N    cut the program into shards of about N BPF instructions\n"
 	     "  -v, --verbose     print the program's size, and its largest functions\n"
 	     "  -I -D -U -O -W -w -f -g -std= -include -isystem\n"
 	     "                    as for clang");
@@ -74,6 +78,16 @@ static unsigned int parse_first_stack(const char *text)
 	if (*end || size < KGMP_SEGMENT_MIN || size > KGMP_FIRST_SEGMENT_MAX || size & (size - 1))
 		die("--first-stack takes a power of two from %d to %d, not '%s'", KGMP_SEGMENT_MIN,
 		    KGMP_FIRST_SEGMENT_MAX, text);
+	return size;
+}
+
+static unsigned int parse_shard_size(const char *text)
+{
+	char *end;
+	unsigned long size = strtoul(text, &end, 10);
+
+	if (*end || !size || size > MAX_SHARD_SIZE)
+		die("--shard-size takes a number from 1 to %d, not '%s'", MAX_SHARD_SIZE, text);
 	return size;
 }
 
@@ -150,6 +164,9 @@ static void take_option(struct options *options, int option, const char *word)
 		break;
 	case OPT_PREEMPT_ALWAYS:
 		options->preempt_always = true;
+		break;
+	case OPT_SHARD_SIZE:
+		options->shard_size = parse_shard_size(optarg);
 		break;
 	case OPT_VERSION:
 		puts("kgmp " KGMP_VERSION);

@@ -51,17 +51,18 @@ static struct kgmp_image_section add_section(struct bytes *image, const void *it
 
 static void build_image(struct program *program, struct bytes *image)
 {
+	bool is_sharded = program->shards.count > 1;
 	struct kgmp_image_header header = {
 		.magic = KGMP_IMAGE_MAGIC,
-		.version = KGMP_IMAGE_VERSION,
+		.version = is_sharded ? KGMP_IMAGE_VERSION : KGMP_IMAGE_VERSION_WHOLE,
 		.step_version = KGMP_STEP_VERSION,
 		.first_stack = program->options->first_stack,
 		.globals_size = program->globals_size,
-		.arena_pc = program->arena_pc,
+		.arena_pc = program->shards.items[0].arena_pc,
 		.directory = intern(program, get_current_dir_name() ?: ""),
 	};
 
-	append(image, NULL, sizeof(header));
+	append(image, NULL, is_sharded ? sizeof(struct kgmp_sharded_header) : sizeof(header));
 	header.sections[KGMP_SECTION_CODE] = SECTION(image, program->code);
 	header.sections[KGMP_SECTION_DATA] = SECTION(image, program->data);
 	header.sections[KGMP_SECTION_CODE_RELOCS] = SECTION(image, program->code_relocs);
@@ -71,6 +72,11 @@ static void build_image(struct program *program, struct bytes *image)
 	header.sections[KGMP_SECTION_LINES] = SECTION(image, program->lines);
 	header.sections[KGMP_SECTION_PLACES] = SECTION(image, program->places);
 	header.sections[KGMP_SECTION_STRINGS] = SECTION(image, program->strings);
+	if (is_sharded) {
+		struct kgmp_image_section shards = SECTION(image, program->shards);
+
+		((struct kgmp_sharded_header *)image->items)->shards = shards;
+	}
 	header.size = image->count;
 	memcpy(image->items, &header, sizeof(header));
 }

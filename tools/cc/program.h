@@ -20,6 +20,7 @@
 enum pseudo_call {
 	PSEUDO_TRAP, /* r0 holds the trap's number, then its result */
 	PSEUDO_UNREACHABLE,
+	PSEUDO_LEAVE, /* ends the step at once: the task goes on where the step's pc and sp say */
 };
 
 /* A set of registers: bit N for the lower half of rN, bit 16 + N for its upper half. */
@@ -65,13 +66,13 @@ struct program {
 	DECLARE_VECTOR(places, struct kgmp_image_place);
 	struct bytes strings;
 	uint32_t globals_size;
-	uint32_t arena_pc;
+	DECLARE_VECTOR(shards, struct kgmp_image_shard);
 };
 
 /* ir/compile.c: C to a BPF object. */
 void compile(struct program *program);
 
-/* bpf/lower.c: the object to one resumable BPF program. */
+/* bpf/lower.c: the object to resumable BPF programs, its shards. */
 void lower(struct program *program);
 
 /* output.c */

@@ -82,6 +82,10 @@ struct kgmp_first_stack {
  *	arena, which passes its struct kgmp_release to bpf_arena_free_pages(). It runs in
  *	KGMP_IOC_REQUEST and other ioctls of the owner's that need memory, never on an M.
  * @pad2: 0.
+ * @more_shards: An array of __s32: the programs of shards 1 and up, each like @prog_fd, which is
+ *	shard 0, and with the same arena.
+ * @nr_more_shards: Its length, less than KGMP_SHARDS_MAX.
+ * @shards_pad: 0.
  */
 struct kgmp_ioc_attach {
 	__u32 version;
@@ -108,6 +112,9 @@ struct kgmp_ioc_attach {
 	__aligned_u64 max_memory;
 	__s32 release_fd;
 	__u32 pad2;
+	__aligned_u64 more_shards;
+	__u32 nr_more_shards;
+	__u32 shards_pad;
 };
 
 /**

@@ -29,6 +29,14 @@
 /* The most that one trap copies or fills, which bounds its time on a P. */
 #define KGMP_BLOCK_MAX (64 << 10)
 
+/*
+ * A large program is cut into shards: several BPF programs on one arena. The bits of a step's
+ * @pc from KGMP_SHARD_SHIFT up then name the shard that the step calls, and the runtime panics
+ * if there is no such shard. To go on in another, a step sets @pc and stops at a safe point.
+ */
+#define KGMP_SHARD_SHIFT 20
+#define KGMP_SHARDS_MAX 256
+
 /**
  * struct kgmp_step - the context of one step
  * @preempt: In. Becomes non-zero at any moment; the step must then end soon.
@@ -63,7 +71,7 @@ struct kgmp_step {
 
 /* An unknown trap gives -ENOSYS. */
 enum kgmp_trap {
-	/* (): stopped at a safe point, for @preempt or because may_goto is spent. */
+	/* (): stopped at a safe point: for @preempt, because may_goto is spent, or to go on at @pc. */
 	KGMP_TRAP_SAFEPOINT = 0,
 	/* (value): the task's function returned. */
 	KGMP_TRAP_RETURN = 1,

@@ -23,15 +23,22 @@ static const size_t element_size[KGMP_SECTION_COUNT] = {
 	[KGMP_SECTION_STRINGS] = 1,
 };
 
+static bool section_fits(const struct kgmp_image_header *header, struct kgmp_image_section section,
+			 size_t element)
+{
+	size_t header_size = header->version == KGMP_IMAGE_VERSION_WHOLE ?
+				     sizeof(*header) :
+				     sizeof(struct kgmp_sharded_header);
+
+	return !(section.offset % 8) && section.offset >= header_size &&
+	       section.offset + (uint64_t)section.count * element <= header->size;
+}
+
 static bool sections_fit(const struct kgmp_image_header *header)
 {
-	for (int i = 0; i < KGMP_SECTION_COUNT; i++) {
-		const struct kgmp_image_section *section = &header->sections[i];
-
-		if (section->offset % 8 || section->offset < sizeof(*header) ||
-		    section->offset + (uint64_t)section->count * element_size[i] > header->size)
+	for (int i = 0; i < KGMP_SECTION_COUNT; i++)
+		if (!section_fits(header, header->sections[i], element_size[i]))
 			return false;
-	}
 	return true;
 }
 
@@ -53,6 +60,42 @@ static void find_sections(struct kgmp_image *image)
 	image->strings = section_start(image, KGMP_SECTION_STRINGS);
 }
 
+/* The other sections lie after the longer header, so the image is known to hold that. */
+static bool find_shards(struct kgmp_image *image)
+{
+	struct kgmp_image_section section;
+
+	image->nr_shards = 1;
+	if (image->header->version == KGMP_IMAGE_VERSION_WHOLE)
+		return true;
+	section = ((const struct kgmp_sharded_header *)image->header)->shards;
+	if (!section.count || section.count > KGMP_SHARDS_MAX ||
+	    !section_fits(image->header, section, sizeof(*image->shards)))
+		return false;
+	image->shards = (const void *)((const char *)image->header + section.offset);
+	image->nr_shards = section.count;
+	return true;
+}
+
+struct kgmp_image_shard kgmp_image_shard(const struct kgmp_image *image, uint32_t number)
+{
+	if (image->shards)
+		return image->shards[number];
+	return (struct kgmp_image_shard){ .count = kgmp_image_count(image, KGMP_SECTION_CODE),
+					  .arena_pc = image->header->arena_pc };
+}
+
+const struct bpf_insn *kgmp_image_instruction(const struct kgmp_image *image, uint32_t pc)
+{
+	struct kgmp_image_shard shard;
+
+	if (kgmp_pc_shard(pc) >= image->nr_shards)
+		return NULL;
+	shard = kgmp_image_shard(image, kgmp_pc_shard(pc));
+	return kgmp_pc_index(pc) < shard.count ? &image->code[shard.start + kgmp_pc_index(pc)] :
+						 NULL;
+}
+
 static bool is_string(const struct kgmp_image *image, uint32_t offset)
 {
 	return offset < kgmp_image_count(image, KGMP_SECTION_STRINGS);
@@ -60,8 +103,27 @@ static bool is_string(const struct kgmp_image *image, uint32_t offset)
 
 static bool is_load_64(const struct kgmp_image *image, uint32_t pc)
 {
-	return pc + 1ULL < kgmp_image_count(image, KGMP_SECTION_CODE) &&
-	       image->code[pc].code == LOAD_64;
+	const struct bpf_insn *insn = kgmp_image_instruction(image, pc);
+
+	return insn && insn->code == LOAD_64 && kgmp_image_instruction(image, pc + 1);
+}
+
+/* No shard fills its range of PCs, so the PC after an instruction is never in the next. */
+static bool shards_are_valid(const struct kgmp_image *image)
+{
+	uint32_t end = 0;
+
+	for (uint32_t i = 0; i < image->nr_shards; i++) {
+		struct kgmp_image_shard shard = kgmp_image_shard(image, i);
+
+		if (shard.start != end || shard.count >= kgmp_first_pc(1))
+			return false;
+		end += shard.count;
+		if (end > kgmp_image_count(image, KGMP_SECTION_CODE) ||
+		    kgmp_pc_shard(shard.arena_pc) != i || !is_load_64(image, shard.arena_pc))
+			return false;
+	}
+	return end == kgmp_image_count(image, KGMP_SECTION_CODE);
 }
 
 static bool header_is_valid(const struct kgmp_image *image)
@@ -70,7 +132,7 @@ static bool header_is_valid(const struct kgmp_image *image)
 
 	return is_string(image, header->directory) &&
 	       !image->strings[kgmp_image_count(image, KGMP_SECTION_STRINGS) - 1] &&
-	       is_load_64(image, header->arena_pc) && header->globals_size &&
+	       header->arena_pc == kgmp_image_shard(image, 0).arena_pc && header->globals_size &&
 	       header->globals_size >= kgmp_image_count(image, KGMP_SECTION_DATA);
 }
 
@@ -93,7 +155,9 @@ static bool symbols_are_valid(const struct kgmp_image *image)
 		const struct kgmp_image_function *function = &image->functions[i];
 
 		if (!is_string(image, function->name) || function->start < pc ||
-		    function->end < function->start || !function->frame_size)
+		    function->end < function->start || !function->frame_size ||
+		    kgmp_pc_shard(function->start) != kgmp_pc_shard(function->end) ||
+		    !kgmp_image_instruction(image, function->end))
 			return false;
 		pc = function->end;
 	}
@@ -101,7 +165,7 @@ static bool symbols_are_valid(const struct kgmp_image *image)
 		if (!is_string(image, image->globals[i].name) ||
 		    image->globals[i].offset > image->header->globals_size)
 			return false;
-	return pc <= kgmp_image_count(image, KGMP_SECTION_CODE);
+	return true;
 }
 
 static bool lines_are_valid(const struct kgmp_image *image)
@@ -110,7 +174,7 @@ static bool lines_are_valid(const struct kgmp_image *image)
 
 	for (uint32_t i = 0; i < kgmp_image_count(image, KGMP_SECTION_LINES); i++)
 		if (image->lines[i].place >= places ||
-		    image->lines[i].pc >= kgmp_image_count(image, KGMP_SECTION_CODE) ||
+		    !kgmp_image_instruction(image, image->lines[i].pc) ||
 		    (i && image->lines[i].pc <= image->lines[i - 1].pc))
 			return false;
 	for (uint32_t i = 0; i < places; i++) {
@@ -139,8 +203,7 @@ static int read_header(struct kgmp_image_header *header, const void *bytes, size
 		memcpy(header, bytes, size < sizeof(*header) ? size : sizeof(*header));
 	if (!size || memcmp(header->magic, KGMP_IMAGE_MAGIC, magic_size) != 0)
 		return refuse(why, -ENOEXEC, "not a kgmp image: make one with 'kgmp build'");
-	if (header->version > KGMP_IMAGE_VERSION ||
-	    (header->version == KGMP_IMAGE_VERSION && header->flags))
+	if (header->version > KGMP_IMAGE_VERSION || (header->version && header->flags))
 		return refuse(
 			why, -EPROTONOSUPPORT,
 			"the image is from a newer kgmp: upgrade kgmp, or build the image again");
@@ -168,8 +231,8 @@ int kgmp_image_open(struct kgmp_image *image, const void *bytes, size_t size, co
 	/* The bytes may be a mapped file that changes: keep the header that was checked. */
 	*image->header = header;
 	find_sections(image);
-	if (header_is_valid(image) && relocs_are_valid(image) && symbols_are_valid(image) &&
-	    lines_are_valid(image))
+	if (find_shards(image) && shards_are_valid(image) && header_is_valid(image) &&
+	    relocs_are_valid(image) && symbols_are_valid(image) && lines_are_valid(image))
 		return 0;
 	kgmp_image_close(image);
 	return refuse(why, -ENOEXEC, damaged);
@@ -179,6 +242,11 @@ void kgmp_image_close(struct kgmp_image *image)
 {
 	free(image->header);
 	*image = (struct kgmp_image){};
+}
+
+static size_t code_index(const struct kgmp_image *image, uint32_t pc)
+{
+	return kgmp_image_instruction(image, pc) - image->code;
 }
 
 /* Stored addresses suppose an arena at KGMP_ARENA_GUARD, so only their upper halves change. */
@@ -191,11 +259,12 @@ struct bpf_insn *kgmp_image_link_code(const struct kgmp_image *image, uint64_t a
 		return NULL;
 	memcpy(code, image->code, size);
 	for (uint32_t i = 0; i < kgmp_image_count(image, KGMP_SECTION_CODE_RELOCS); i++) {
-		struct bpf_insn *upper = &code[image->code_relocs[i] + 1];
+		struct bpf_insn *upper = &code[code_index(image, image->code_relocs[i]) + 1];
 
 		upper->imm = (int32_t)((uint32_t)upper->imm + (uint32_t)(arena >> 32));
 	}
-	code[image->header->arena_pc].imm = arena_fd;
+	for (uint32_t i = 0; i < image->nr_shards; i++)
+		code[code_index(image, kgmp_image_shard(image, i).arena_pc)].imm = arena_fd;
 	return code;
 }
 

@@ -28,12 +28,20 @@ struct kgmp_image {
 	const struct kgmp_image_line *lines;
 	const struct kgmp_image_place *places;
 	const char *strings;
+	const struct kgmp_image_shard *shards; /* NULL in version 1: use kgmp_image_shard() */
+	uint32_t nr_shards;
 };
 
 static inline uint32_t kgmp_image_count(const struct kgmp_image *image, enum kgmp_section section)
 {
 	return image->header->sections[section].count;
 }
+
+/* @number must be below @image->nr_shards. */
+struct kgmp_image_shard kgmp_image_shard(const struct kgmp_image *image, uint32_t number);
+
+/* The instruction at @pc, or NULL if there is none. */
+const struct bpf_insn *kgmp_image_instruction(const struct kgmp_image *image, uint32_t pc);
 
 /*
  * Check and copy @bytes, which need no alignment. On failure *@why is one line
@@ -48,7 +56,7 @@ void kgmp_image_close(struct kgmp_image *image);
  * multiple of 4 GiB.
  */
 
-/* The KGMP_SECTION_CODE instructions, ready for BPF_PROG_LOAD, or NULL. The caller frees them. */
+/* The instructions of all shards, ready for BPF_PROG_LOAD, or NULL. The caller frees them. */
 struct bpf_insn *kgmp_image_link_code(const struct kgmp_image *image, uint64_t arena, int arena_fd);
 
 /* Fill in the globals. @memory is the arena's first header->globals_size bytes, still zero. */

@@ -6,10 +6,13 @@
 #ifndef KGMP_IMAGE_FORMAT_H
 #define KGMP_IMAGE_FORMAT_H
 
+#include <kgmp/step.h>
 #include <stdint.h>
 
 #define KGMP_IMAGE_MAGIC "\177KGMP\r\n\032"
-#define KGMP_IMAGE_VERSION 1
+#define KGMP_IMAGE_VERSION 2
+/* A program of one shard is still stored in the first version, which older releases can load. */
+#define KGMP_IMAGE_VERSION_WHOLE 1
 
 /* Functions that libkgmp calls have names that start like this. */
 #define KGMP_EXPORT_PREFIX "__kgmp_export_"
@@ -19,7 +22,7 @@
 #define KGMP_IMPORT_PREFIX "__kgmp_import."
 
 enum kgmp_section {
-	KGMP_SECTION_CODE, /* struct bpf_insn; a PC is an index here */
+	KGMP_SECTION_CODE, /* struct bpf_insn: one shard after the other */
 	KGMP_SECTION_DATA, /* bytes: the start of the globals, the rest being zero */
 	KGMP_SECTION_CODE_RELOCS, /* uint32_t: PCs of 64-bit loads of an arena address */
 	KGMP_SECTION_DATA_RELOCS, /* uint32_t: offsets of arena addresses in the data */
@@ -43,11 +46,39 @@ struct kgmp_image_header {
 	uint32_t step_version;
 	uint32_t first_stack;
 	uint32_t globals_size; /* bytes at the start of the arena */
-	uint32_t arena_pc; /* the 64-bit load that names the arena map */
+	uint32_t arena_pc; /* the 64-bit load that names the arena map, in shard 0 */
 	uint32_t flags; /* none is defined yet */
 	uint32_t directory; /* what relative file names start from */
 	struct kgmp_image_section sections[KGMP_SECTION_COUNT];
 };
+
+/* From version 2 on. An image of version 1 has one shard, which is all of its code. */
+struct kgmp_sharded_header {
+	struct kgmp_image_header common;
+	struct kgmp_image_section shards; /* struct kgmp_image_shard */
+};
+
+/* One BPF program. */
+struct kgmp_image_shard {
+	uint32_t start, count; /* its instructions in the code */
+	uint32_t arena_pc;
+};
+
+/* A PC is the number of a shard, and below that an index into the shard's instructions. */
+static inline uint32_t kgmp_first_pc(uint32_t shard)
+{
+	return shard << KGMP_SHARD_SHIFT;
+}
+
+static inline uint32_t kgmp_pc_shard(uint32_t pc)
+{
+	return pc >> KGMP_SHARD_SHIFT;
+}
+
+static inline uint32_t kgmp_pc_index(uint32_t pc)
+{
+	return pc - kgmp_first_pc(kgmp_pc_shard(pc));
+}
 
 #define KGMP_FUNCTION_PUBLIC (1U << 0) /* the host may look it up */
 #define KGMP_FUNCTION_OUTERMOST (1U << 1) /* every task's first frame, which traces omit */

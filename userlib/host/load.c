@@ -77,15 +77,17 @@ static uint32_t list_first_stacks(const struct kgmp_image *image, struct kgmp_fi
 	return count;
 }
 
-static int attach(struct kgmp *rt, int prog_fd, int release_fd, const struct kgmp_options *options,
-		  const struct log *log)
+static int attach(struct kgmp *rt, const struct loaded_program *program, int release_fd,
+		  const struct kgmp_options *options, const struct log *log)
 {
 	const struct kgmp_image_header *header = rt->image.header;
 	char why[KGMP_LOG_SIZE / 2] = "";
 	struct kgmp_ioc_attach request = {
 		.version = header->step_version,
 		.flags = options->flags & KGMP_DETECT_DEADLOCK ? KGMP_ATTACH_DETECT_DEADLOCK : 0,
-		.prog_fd = prog_fd,
+		.prog_fd = program->fds[0],
+		.more_shards = program->count > 1 ? (uintptr_t)&program->fds[1] : 0,
+		.nr_more_shards = program->count - 1,
 		.first_stack = header->first_stack,
 		.image = (uintptr_t)header,
 		.image_size = header->size,
@@ -127,6 +129,8 @@ static int attach(struct kgmp *rt, int prog_fd, int release_fd, const struct kgm
 	why[strcspn(why, "\n")] = 0;
 	if (*why)
 		return log_line(log, err, "%s", why);
+	if (err == -E2BIG)
+		return log_line(log, err, "the module is too old for this program: upgrade it");
 	return log_line(log, err, "cannot make a runtime: %s", strerror(-err));
 }
 
@@ -134,18 +138,19 @@ static int attach(struct kgmp *rt, int prog_fd, int release_fd, const struct kgm
 static int attach_program(struct kgmp *rt, const struct kgmp_options *options,
 			  const struct log *log)
 {
-	int arena_fd = arena_create(&rt->arena, options->max_memory, log), prog_fd, release_fd, err;
+	int arena_fd = arena_create(&rt->arena, options->max_memory, log), release_fd, err;
+	struct loaded_program program;
 
 	if (arena_fd < 0)
 		return arena_fd;
-	prog_fd = program_load(&rt->image, rt->arena.start, arena_fd, log);
+	err = program_load(&program, &rt->image, rt->arena.start, arena_fd, log);
 	/* Without it, memory is reused and never returned. */
-	release_fd = prog_fd < 0 ? -1 : release_program_load(arena_fd);
+	release_fd = err ? -1 : release_program_load(arena_fd);
 	close(arena_fd);
-	if (prog_fd < 0)
-		return prog_fd;
-	err = attach(rt, prog_fd, release_fd, options, log);
-	close(prog_fd);
+	if (err)
+		return err;
+	err = attach(rt, &program, release_fd, options, log);
+	program_close(&program);
 	if (release_fd >= 0)
 		close(release_fd);
 	return err;

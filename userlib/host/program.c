@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "program.h"
 
@@ -53,17 +54,40 @@ static int explain_refusal(int err, const struct bpf_insn *code, size_t count,
 			reason);
 }
 
-int program_load(const struct kgmp_image *image, uint64_t arena, int arena_fd,
-		 const struct log *log)
+static int load_shard(const struct bpf_insn *code, size_t count, const struct log *log)
 {
-	struct bpf_insn *code = kgmp_image_link_code(image, arena, arena_fd);
-	size_t count = kgmp_image_count(image, KGMP_SECTION_CODE);
-	int fd = code ? load(code, count, NULL) : -ENOMEM;
+	int fd = load(code, count, NULL);
 
 	if (fd == -ENOMEM || fd == -EMFILE || fd == -EAGAIN || fd == -EPERM)
-		log_line(log, fd, "cannot load the program: %s", strerror(-fd));
-	else if (fd < 0)
-		fd = explain_refusal(fd, code, count, log);
+		return log_line(log, fd, "cannot load the program: %s", strerror(-fd));
+	return fd < 0 ? explain_refusal(fd, code, count, log) : fd;
+}
+
+int program_load(struct loaded_program *program, const struct kgmp_image *image, uint64_t arena,
+		 int arena_fd, const struct log *log)
+{
+	struct bpf_insn *code = kgmp_image_link_code(image, arena, arena_fd);
+	int fd = 0;
+
+	program->count = 0;
+	if (!code)
+		return log_line(log, -ENOMEM, "cannot load the program: %s", strerror(ENOMEM));
+	while (fd >= 0 && program->count < image->nr_shards) {
+		struct kgmp_image_shard shard = kgmp_image_shard(image, program->count);
+
+		fd = load_shard(code + shard.start, shard.count, log);
+		if (fd >= 0)
+			program->fds[program->count++] = fd;
+	}
 	free(code);
+	if (fd >= 0)
+		return 0;
+	program_close(program);
 	return fd;
+}
+
+void program_close(struct loaded_program *program)
+{
+	while (program->count)
+		close(program->fds[--program->count]);
 }

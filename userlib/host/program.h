@@ -6,8 +6,15 @@
 #include "image.h"
 #include "log.h"
 
-/* Returns the program's descriptor. */
-int program_load(const struct kgmp_image *image, uint64_t arena, int arena_fd,
-		 const struct log *log);
+/* The descriptors of its shards. */
+struct loaded_program {
+	int fds[KGMP_SHARDS_MAX];
+	uint32_t count;
+};
+
+/* A failure leaves nothing to close. */
+int program_load(struct loaded_program *program, const struct kgmp_image *image, uint64_t arena,
+		 int arena_fd, const struct log *log);
+void program_close(struct loaded_program *program);
 
 #endif

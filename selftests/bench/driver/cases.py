@@ -8,9 +8,9 @@ from functools import partial
 import https
 from bench import Reading
 from entries import (
-    Entry, Program, busy_goroutines, busy_tasks, call, example, example_proxy, go, go_echo, in_kernel, loaded,
-    memory_taken, native, native_dial, native_proxy, nginx, paced, probed, program, proxied, redis, refilled, submit,
-    task, task_udp_echo, timed, wakeups, with_procs,
+    Entry, Program, busy_goroutines, busy_tasks, call, civetweb, example, example_proxy, go, go_echo, in_kernel,
+    loaded, memory_of_connections, memory_taken, native, native_dial, native_proxy, nginx, paced, probed, program,
+    proxied, redis, refilled, submit, task, task_udp_echo, timed, wakeups, with_procs,
 )
 
 SHARED, PRIVATE, BOTH = ("shared",), ("private",), ("shared", "private")
@@ -220,6 +220,10 @@ INPUT_AND_OUTPUT = [
     served("httpd", "httpd, a 1 KiB file", 2_000, example("httpd", "www"), ("nginx", nginx, 1), "http"),
     secure("large", "a 4 MiB file", 10, https.LARGE_FILE, 1),
     secure("small", "a 1 KiB file", 1_000, "page.html", None),
+    Case("civetweb-rate", "civetweb, a 1 KiB file", 2_000, [
+        Contestant("kgmp", loaded(civetweb(True, 128), "http", 64)),
+        Contestant("native", loaded(civetweb(False, 128), "http", 64)),
+    ], crosses=True),
     Case("proxy", "Bulk proxy, 64 KiB", 500, [
         Contestant("kgmp", proxied(example_proxy)),
         Contestant("copying", proxied(partial(native_proxy, "copy"))),
@@ -265,6 +269,10 @@ SIZE = [
         Contestant("kgmp", probed(memory_taken, task("waits", "park"))),
         Contestant("Go", probed(memory_taken, go("park"))),
     ], (BYTES,), limit=640, modes=("icount", "here"), grows=False, schedulers=SHARED),
+    Case("civetweb-memory", "civetweb's memory for a connection, at 10,000", 10_000, [
+        Contestant("kgmp", memory_of_connections(partial(civetweb, True))),
+        Contestant("native", memory_of_connections(partial(civetweb, False))),
+    ], (BYTES,), modes=("icount", "here"), grows=False, schedulers=SHARED),
     Case("procs", "CPU-bound tasks on 2 Ps", 300, [
         Contestant("kgmp", with_procs(2, task("sched", "crunch", 20))),
         Contestant("kgmp, 1 P", with_procs(1, task("sched", "crunch", 20)), 1.8),

@@ -7,10 +7,11 @@ does n operations and gives what the program printed.
 
 import os
 import re
+import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from bench import Bench, Command, Failure, Reading, free_port, next_reading
@@ -22,6 +23,7 @@ Program = Callable[[Bench, int], Command]  # given n; or, for a server, its port
 
 MAXPROCS = Path("/sys/module/kgmp/parameters/maxprocs")
 BUSY_LIMIT_MS = 1000  # a case beside busy tasks stops then, however few operations it has done
+HOUR_MS = 3_600_000
 PACED_CONNECTIONS = 8
 IDLE_SECONDS = 1
 SETTLE_SECONDS = 2  # by then sysmon has retired the spare Ms that earlier cases left
@@ -101,6 +103,17 @@ def nginx(bench: Bench, port: int, tls_settings: str = "") -> Command:
     text = template.replace("PORT", str(port)).replace("SSL", "ssl" if tls_settings else "")
     config.write_text(text.replace("TLS_SETTINGS", tls_settings))
     return [bench.path("peers/nginx"), "-e", "stderr", "-p", bench.scratch, "-c", config]
+
+
+def civetweb(as_tasks: bool, threads: int) -> Program:
+    """It takes a thread for each open connection."""
+    def command(bench: Bench, port: int) -> Command:
+        start = kgmp_run(bench, bench.path("peers/civetweb.kgmp")) if as_tasks else [bench.path("peers/civetweb")]
+        return [*start, "-document_root", "www", "-listening_ports", f"127.0.0.1:{port}", "-num_threads", threads,
+                "-tcp_nodelay", 1, "-enable_keep_alive", "yes", "-keep_alive_timeout_ms", HOUR_MS,
+                "-request_timeout_ms", HOUR_MS]
+
+    return command
 
 
 def timed(what: Program) -> Entry:
@@ -208,6 +221,26 @@ def refilled(server: Program) -> Entry:
             kept = before - settled_bytes()
         half = len(REFILL_SIZES)
         return reading | {"early": max(peaks[:half]), "late": max(peaks[half:]), "kept": kept}
+
+    return lambda bench: nullcontext(lambda n: trial(bench, n))
+
+
+def gets_page(connection: socket.socket) -> bool:
+    connection.sendall(b"GET /page.html HTTP/1.1\r\nHost: localhost\r\n\r\n")
+    reply = b""
+    while not reply.endswith(b"k" * 1024) and (more := connection.recv(4096)):
+        reply += more
+    return reply.startswith(b"HTTP/1.1 200")
+
+
+def memory_of_connections(server: Callable[[int], Program]) -> Entry:
+    """What the whole machine has lost to a server, which is given n, and to both ends of n connections."""
+    def trial(bench: Bench, n: int) -> Reading:
+        port, before, checksum = free_port(), settled_bytes(), 0
+        with bench.serve(server(n)(bench, port), port), ExitStack() as connections:
+            for number in range(n):
+                checksum += number * gets_page(connections.enter_context(socket.create_connection(("127.0.0.1", port))))
+            return {"bytes": before - available_bytes(), "checksum": checksum}
 
     return lambda bench: nullcontext(lambda n: trial(bench, n))
 

@@ -9,6 +9,14 @@
 #define MAX_FRAMES 40
 #define TASKS 8
 
+static uint32_t pick_pc(const struct kgmp_image *image, uint64_t noise)
+{
+	uint32_t shard = noise % image->nr_shards;
+
+	return kgmp_first_pc(shard) +
+	       noise / image->nr_shards % kgmp_image_shard(image, shard).count;
+}
+
 /* Most words look like return addresses, so that traces go on for a while. */
 static int read_noise(void *context, uint64_t address, void *buffer, size_t size)
 {
@@ -16,8 +24,7 @@ static int read_noise(void *context, uint64_t address, void *buffer, size_t size
 
 	for (size_t i = 0; i < size; i += sizeof(uint32_t)) {
 		uint64_t noise = (address + i) * 0x9e3779b97f4a7c15 >> 20;
-		uint32_t word = noise % kgmp_image_count(image, KGMP_SECTION_CODE) |
-				(noise & KGMP_RETURN_SEGMENT);
+		uint32_t word = pick_pc(image, noise) | (noise & KGMP_RETURN_SEGMENT);
 
 		memcpy((char *)buffer + i, &word, sizeof(word));
 	}
@@ -58,7 +65,8 @@ bool exercise_image(const struct kgmp_image *image)
 	kgmp_image_function(image, "main");
 	kgmp_image_global(image, "absent");
 	for (uint64_t i = 0; i <= TASKS; i++)
-		if (!trace(image, i * kgmp_image_count(image, KGMP_SECTION_CODE) / TASKS))
+		if (!trace(image,
+			   pick_pc(image, i * kgmp_image_count(image, KGMP_SECTION_CODE) / TASKS)))
 			return false;
 	return true;
 }

@@ -89,12 +89,12 @@ static void require(bool condition)
 		abort();
 }
 
-static void check_code(const struct program *program)
+static void check_shard(const struct program *program, const struct kgmp_image_shard *shard)
 {
-	const struct bpf_insn *code = program->code.items;
-	size_t count = program->code.count;
+	const struct bpf_insn *code = program->code.items + shard->start;
+	size_t count = shard->count;
 
-	require(code[program->arena_pc].code == CODE_LOAD_64);
+	require(code[kgmp_pc_index(shard->arena_pc)].code == CODE_LOAD_64);
 	require(is_goto(code[count - 1]) || code[count - 1].code == CODE_EXIT);
 	for (size_t pc = 0; pc < count; pc++) {
 		size_t target = pc + 1 + jump_distance(code[pc]);
@@ -116,7 +116,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	input_end = bytes + size;
 	options.check = pick(2);
 	options.preempt_always = pick(2);
+	options.shard_size = pick(2) ? 1 + 4 * pick(256) : 0;
 	lower(&program);
-	check_code(&program);
+	for_each(shard, &program.shards)
+		check_shard(&program, shard);
 	return 0;
 }

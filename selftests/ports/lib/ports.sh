@@ -6,6 +6,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../../lib/tap.sh"
 unset MAKEFLAGS MAKELEVEL CC CFLAGS CPPFLAGS LDFLAGS
 cd "$scratch" || exit
+guest_options=() # for selftests/vm/run
 
 # copy_source PACKAGE DIRECTORY
 copy_source() {
@@ -22,5 +23,5 @@ cmake_tasks() {
 
 # in_guest COMMAND...: in the current directory, which is in $scratch.
 in_guest() {
-	"$KGMP_TOP/selftests/vm/run" --share "$scratch" --timeout 400 -- "$@" </dev/null
+	"$KGMP_TOP/selftests/vm/run" --share "$scratch" --timeout 400 "${guest_options[@]}" -- "$@" </dev/null
 }

@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <sys/prctl.h>
 #include <threads.h>
 #include <time.h>
 
@@ -146,6 +147,8 @@ static void try_lives(void)
 	SHOW(pthread_setname_np(thread, "a name that is too long"));
 	SHOW(pthread_setname_np(thread, "worker"));
 	SHOW(pthread_getname_np(thread, name, sizeof(name)) || strcmp(name, "worker") != 0);
+	SHOW(prctl(PR_SET_NAME, "a name that is too long") ?: prctl(PR_GET_NAME, name));
+	puts(name);
 	SHOW(pthread_equal(thread, pthread_self()));
 	sem_post(&semaphore);
 	SHOW(finish(thread));

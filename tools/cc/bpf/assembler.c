@@ -10,8 +10,24 @@
 /* The kernel expands some instructions after it has checked that jumps fit. */
 #define MAX_EXPANSION 12
 
+#define UNBOUND SIZE_MAX
+#define NO_PC UINT32_MAX
+
+struct binding {
+	size_t item; /* that the label precedes, in the shard that is being emitted */
+	uint32_t pc; /* once that shard is assembled */
+};
+
+/* An instruction of the program's code, to which the PC of a label is yet to be added. */
+struct reference {
+	size_t index;
+	label name;
+};
+
 static struct items items;
-static DECLARE_VECTOR(bindings, size_t); /* the item that each label precedes */
+static DECLARE_VECTOR(bindings, struct binding);
+static struct labels bound; /* in this shard */
+static DECLARE_VECTOR(references, struct reference);
 static uint32_t place;
 static label join;
 
@@ -19,17 +35,20 @@ void start_assembly(void)
 {
 	items.count = 0;
 	bindings.count = 0;
+	references.count = 0;
 	place = 0;
 }
 
 label new_label(void)
 {
-	return push(&bindings, SIZE_MAX) + 1;
+	return push(&bindings, (struct binding){ UNBOUND, NO_PC }) + 1;
 }
 
 void bind(label name)
 {
-	bindings.items[name - 1] = items.count;
+	if (bindings.items[name - 1].item == UNBOUND)
+		push(&bound, name);
+	bindings.items[name - 1].item = items.count;
 }
 
 void bind_join(label name)
@@ -45,14 +64,16 @@ const struct items *emitted(void)
 
 struct item *item_at(label name)
 {
-	if (!name || bindings.items[name - 1] == SIZE_MAX)
+	if (!name || bindings.items[name - 1].item == UNBOUND)
 		internal_error("a label is missing");
-	return &items.items[bindings.items[name - 1]];
+	return &items.items[bindings.items[name - 1].item];
 }
 
 uint32_t label_pc(label name)
 {
-	return item_at(name)->pc;
+	if (bindings.items[name - 1].pc == NO_PC)
+		internal_error("a label is missing");
+	return bindings.items[name - 1].pc;
 }
 
 void set_place(uint32_t new_place)
@@ -162,22 +183,38 @@ static unsigned int size_of_item(const struct item *item)
 	return invert_jump(&inverse) ? 2 : 3;
 }
 
-static bool is_expanded(struct bpf_insn insn)
+/* With net.core.bpf_jit_harden, the kernel builds each constant with two or three more instructions. */
+static unsigned int growth_by_blinding(struct bpf_insn insn)
 {
-	return insn.code == CODE_MAY_GOTO ||
-	       (is_alu(insn) && (BPF_OP(insn.code) == BPF_DIV || BPF_OP(insn.code) == BPF_MOD));
+	if (insn.code == CODE_LOAD_64)
+		return 3;
+	if (!insn.code || BPF_CLASS(insn.code) == BPF_ST)
+		return 2;
+	if (insn.code == move_32(0, 0).code && !insn.imm)
+		return 0;
+	return (is_alu(insn) || (is_jump(insn) && !is_goto(insn))) && !has_source(insn) ? 2 : 0;
 }
 
-static bool widen_jumps(void)
+static unsigned int growth_of(const struct item *item)
 {
-	uint32_t pc = 0, expanded_pc = 0;
+	struct bpf_insn insn = item->insn;
+	bool is_expanded = insn.code == CODE_MAY_GOTO ||
+			   (is_alu(insn) &&
+			    (BPF_OP(insn.code) == BPF_DIV || BPF_OP(insn.code) == BPF_MOD));
+
+	return item->is_kept ? (is_expanded ? MAX_EXPANSION : 0) + growth_by_blinding(insn) : 0;
+}
+
+static bool widen_jumps(uint32_t first_pc)
+{
+	uint32_t pc = first_pc, expanded_pc = 0;
 	bool widened = false;
 
 	for_each(item, &items) {
 		item->pc = pc;
 		item->expanded_pc = expanded_pc;
 		pc += size_of_item(item);
-		expanded_pc += size_of_item(item) + (is_expanded(item->insn) ? MAX_EXPANSION : 0);
+		expanded_pc += size_of_item(item) + growth_of(item);
 	}
 	for_each(item, &items) {
 		if (!item->is_kept || !item->target || item->is_far)
@@ -191,7 +228,7 @@ static bool widen_jumps(void)
 
 static void write_jump(struct program *program, const struct item *item, struct bpf_insn jump)
 {
-	int32_t distance = (int32_t)(label_pc(item->target) - item->pc - size_of_item(item));
+	int32_t distance = (int32_t)(item_at(item->target)->pc - item->pc - size_of_item(item));
 
 	if (!item->is_far) {
 		jump.off = (int16_t)distance;
@@ -219,24 +256,39 @@ static void write_item(struct program *program, const struct item *item)
 	if (item->link == LINK_ADDRESS)
 		push(&program->code_relocs, item->pc);
 	if (item->link == LINK_ARENA)
-		program->arena_pc = item->pc;
+		program->shards.items[program->shards.count - 1].arena_pc = item->pc;
 	if (item->pc_of)
-		insn.imm += (int32_t)label_pc(item->pc_of);
+		push(&references, (struct reference){ program->code.count, item->pc_of });
 	if (item->target)
 		write_jump(program, item, insn);
 	else
 		push(&program->code, insn);
 }
 
-void assemble(struct program *program)
+void assemble_shard(struct program *program)
 {
+	size_t start = program->code.count;
+	size_t shard = push(&program->shards, (struct kgmp_image_shard){ .start = start });
+
 	/* Never reached: it gives a label at the very end something to precede. */
 	emit(insn(CODE_EXIT, 0, 0, 0, 0));
 	keep_reachable();
 	drop_gotos_to_next();
-	while (widen_jumps())
+	while (widen_jumps(kgmp_first_pc(shard)))
 		;
 	for_each(item, &items)
 		if (item->is_kept)
 			write_item(program, item);
+	program->shards.items[shard].count = program->code.count - start;
+
+	for_each(name, &bound)
+		bindings.items[*name - 1] = (struct binding){ UNBOUND, item_at(*name)->pc };
+	bound.count = 0;
+	items.count = 0;
+}
+
+void finish_assembly(struct program *program)
+{
+	for_each(reference, &references)
+		program->code.items[reference->index].imm += (int32_t)label_pc(reference->name);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Collects the program's instructions, with labels in place of positions. */
+/* Collects each shard's instructions, with labels in place of positions. */
 #ifndef KGMP_CC_ASSEMBLER_H
 #define KGMP_CC_ASSEMBLER_H
 
@@ -85,8 +85,10 @@ static inline bool falls_through(const struct item *item)
 	return !is_goto(item->insn) && item->insn.code != CODE_EXIT;
 }
 
-/* Fills in the program's code, relocations and lines. */
-void assemble(struct program *program);
+/* Adds what has been emitted to the program's code, relocations and lines, as its next shard. */
+void assemble_shard(struct program *program);
+/* Fills in the PCs that instructions hold, which may be those of later shards. */
+void finish_assembly(struct program *program);
 uint32_t label_pc(label name);
 
 #endif

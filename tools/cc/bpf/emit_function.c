@@ -23,7 +23,10 @@ static void emit_call(struct lowering *lowering, const struct function *function
 	emit(alu_imm(BPF_SUB, FRAME, (int32_t)function->frame_size));
 	emit_with_pc(store_imm(BPF_W, FRAME, HEADER(return_to), callee ? 0 : KGMP_RETURN_INDIRECT),
 		     op->return_site);
-	emit_goto(callee ? callee->entry : lowering->call_indirect);
+	if (callee && op->crosses)
+		emit_crossing_call(lowering, callee);
+	else
+		emit_goto(callee ? callee->entry : lowering->call_indirect);
 
 	bind(op->return_site);
 	start_block();
@@ -41,6 +44,13 @@ static void emit_trap(struct lowering *lowering, const struct block *block, cons
 	bind_resume_point(lowering, resume, block->depth ? LOOP_TRAP_WEIGHT : TRAP_WEIGHT);
 	if (op->live_after & LOWER(R0))
 		emit(load(BPF_DW, R0, SCRATCH, STEP(result)));
+}
+
+/* The code before it has set the step's pc and sp. */
+static void emit_leave(void)
+{
+	emit(move_32(R0, KGMP_TRAP_SAFEPOINT));
+	emit(insn(CODE_EXIT, 0, 0, 0, 0));
 }
 
 static void emit_unreachable(const struct lowering *lowering)
@@ -90,6 +100,8 @@ static void emit_op(struct lowering *lowering, const struct function *function,
 		emit_call(lowering, function, op);
 	else if (op->kind == OP_TRAP)
 		emit_trap(lowering, block, op);
+	else if (op->kind == OP_LEAVE)
+		emit_leave();
 	else if (op->kind == OP_UNREACHABLE)
 		emit_unreachable(lowering);
 	else if (op->kind == OP_RETURN)
@@ -133,24 +145,36 @@ static void emit_prologue(struct lowering *lowering, const struct function *func
 	start_block();
 	emit_safe_point(lowering,
 			(struct safe_point){
-				.live = function->blocks.items[0]->live_in &
-					function->signature.parameters,
+				.live = live_at_entry(function),
 				.may_goto = entry_has_may_goto(function),
-				.polls = function->is_recursive,
+				.polls = function->recurses_in_shard,
 				.stack_need = function->checks_stack ? function->stack_need : 0,
 			});
 }
 
-/* By the frame header's return_to, which is in r1. */
-void emit_return_switch(const struct labels *sites, uint32_t flags)
+void add_return_sites(struct choices *choices, const struct labels *sites, uint32_t flags)
 {
+	for_each(site, sites)
+		push(choices, (struct choice){ .value = flags,
+					       .pc_of = *site,
+					       .target = *site,
+					       .weight = 1 });
+}
+
+/* By the frame header's return_to, which is in r1. Other shards lie on either side of @sites. */
+void emit_return_switch(const struct lowering *lowering, const struct labels *sites, uint32_t flags,
+			bool may_cross)
+{
+	struct choice elsewhere = { .value = flags + kgmp_first_pc(lowering->shard + 1),
+				    .target = lowering->return_crossing,
+				    .weight = 1 };
 	struct choices choices = {};
 
-	for_each(site, sites)
-		push(&choices, (struct choice){ .value = flags,
-						.pc_of = *site,
-						.target = *site,
-						.weight = 1 });
+	if (may_cross && lowering->shard && sites->count)
+		push(&choices, (struct choice){ .target = lowering->return_crossing, .weight = 1 });
+	add_return_sites(&choices, sites, flags);
+	if (may_cross && (lowering->shard + 1 < lowering->shards.count || !sites->count))
+		push(&choices, elsewhere);
 	emit_switch(R1, &choices, 0);
 	free(choices.items);
 }
@@ -171,16 +195,17 @@ static void emit_indirect_return(const struct lowering *lowering, const struct s
 
 static void emit_return(const struct lowering *lowering, const struct function *function)
 {
+	bool is_called = function->callers || function->door;
 	label direct = new_label();
 
 	if (function->is_address_taken) {
-		if (function->callers)
+		if (is_called)
 			emit_jump(if_imm_32(BPF_JLT, R1, KGMP_RETURN_INDIRECT), direct);
 		emit_indirect_return(lowering, &function->signature);
 	}
 	bind(direct);
-	if (function->callers)
-		emit_return_switch(&function->return_sites, 0);
+	if (is_called)
+		emit_return_switch(lowering, &function->return_sites, 0, function->door);
 }
 
 static void emit_epilogue(struct lowering *lowering, const struct function *function)
@@ -189,9 +214,9 @@ static void emit_epilogue(struct lowering *lowering, const struct function *func
 
 	emit_safe_point(lowering, (struct safe_point){
 					  .live = function->signature.result,
-					  .may_goto = function->is_recursive,
+					  .may_goto = function->recurses_in_shard,
 				  });
-	if (function->checks_stack || function->callers > 1)
+	if (function->checks_stack || function->callers + !!function->door > 1)
 		emit(load(BPF_W, R1, FRAME, HEADER(return_to)));
 	if (function->checks_stack && function->likely_return)
 		emit_jump_with_pc(if_imm_32(BPF_JEQ, R1, 0), function->likely_return,
@@ -228,5 +253,7 @@ void emit_function(struct lowering *lowering, struct function *function)
 	else
 		emit_epilogue(lowering, function);
 	emit_slow_paths(lowering);
+	if (function->door)
+		emit_door(lowering, function);
 	bind(function->end);
 }

@@ -18,6 +18,7 @@ static void name_shared_code(struct lowering *lowering)
 	lowering->enter_slowly = new_label();
 	lowering->call_indirect = new_label();
 	lowering->return_indirect = new_label();
+	lowering->return_crossing = new_label();
 	lowering->bad_access = new_label();
 	lowering->unreachable = new_label();
 	lowering->panic = new_label();
@@ -37,6 +38,11 @@ void emit_step_entry(struct lowering *lowering)
 		if (reg != PC)
 			emit(move_32(reg, 0));
 	emit(load(BPF_W, PC, SCRATCH, STEP(pc)));
+	/* Tasks start in shard 0. */
+	if (lowering->shard) {
+		emit_goto(resume);
+		return;
+	}
 	emit_jump(if_imm_32(BPF_JNE, PC, 0), resume);
 
 	emit(alu_imm(BPF_SUB, FRAME,
@@ -96,7 +102,7 @@ static void emit_indirect_call(struct lowering *lowering)
 						       .may_goto = true,
 						       .polls = true,
 						       .is_shared = true });
-	for_each_reachable(function, lowering)
+	for_each_in_shard(function, lowering, lowering->shard)
 		if (function->is_address_taken)
 			push(&functions, (struct choice){ .value = function->number,
 							  .target = function->entry,
@@ -105,6 +111,8 @@ static void emit_indirect_call(struct lowering *lowering)
 	free(functions.items);
 
 	bind(unknown);
+	if (is_sharded(lowering))
+		emit_crossing_indirect_call(lowering);
 	/* A program gets its arena by naming it, anywhere. */
 	emit_arena_reference();
 	emit(store_imm(BPF_W, FRAME, HEADER(entering), 0));
@@ -122,7 +130,8 @@ static void emit_indirect_return(struct lowering *lowering)
 						       .may_goto = true,
 						       .is_shared = true });
 	emit(load(BPF_W, R1, FRAME, HEADER(return_to)));
-	emit_return_switch(&lowering->indirect_return_sites, KGMP_RETURN_INDIRECT);
+	emit_return_switch(lowering, &lowering->shards.items[lowering->shard].indirect_return_sites,
+			   KGMP_RETURN_INDIRECT, is_sharded(lowering));
 }
 
 void emit_shared_code(struct lowering *lowering)
@@ -133,6 +142,8 @@ void emit_shared_code(struct lowering *lowering)
 	emit_slow_paths(lowering);
 	if (lowering->growth_points.count)
 		emit_segment_entry(lowering);
+	if (is_sharded(lowering))
+		emit_gates(lowering);
 	emit_panics(lowering);
 	bind(lowering->suspend);
 	start_block();

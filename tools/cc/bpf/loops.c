@@ -2,8 +2,9 @@
 /*
  * Pass: decide which loops need a safe point. The verifier wants a may_goto on
  * every cycle, and the scheduler wants every cycle to poll the preempt flag.
- * A cycle that traps needs neither, and one through a call may find them there.
- * The safe point is on the way back to the head, so a loop that ends early skips it.
+ * A cycle that traps or leaves its shard needs neither, and one through a call may
+ * find them there. The safe point is on the way back to the head, so a loop that
+ * ends early skips it.
  */
 #include <stdlib.h>
 
@@ -19,8 +20,8 @@ static bool closes_loop(const struct block *from, const struct block *head)
 static bool provides_poll(const struct block *block)
 {
 	for_each(op, &block->ops)
-		if (op->kind == OP_TRAP || op->kind == OP_CALL_INDIRECT ||
-		    (op->kind == OP_CALL && op->function->is_recursive))
+		if (op->kind == OP_TRAP || op->kind == OP_CALL_INDIRECT || op->crosses ||
+		    (op->kind == OP_CALL && op->function->recurses_in_shard))
 			return true;
 	return block->polls;
 }
@@ -28,7 +29,7 @@ static bool provides_poll(const struct block *block)
 static bool provides_may_goto(const struct block *block)
 {
 	for_each(op, &block->ops)
-		if (op->kind == OP_TRAP || op->kind == OP_CALL_INDIRECT ||
+		if (op->kind == OP_TRAP || op->kind == OP_CALL_INDIRECT || op->crosses ||
 		    (op->kind == OP_CALL && entry_has_may_goto(op->function)))
 			return true;
 	return block->may_goto;
@@ -87,18 +88,24 @@ static void add_latch(struct function *function, struct block *head)
 	}
 }
 
-/* Inner loops come first, since an outer one can count on their safe points. */
-void place_safe_points(struct function *function)
+void find_loops(struct function *function)
 {
 	for_each(block, &function->ordered)
 		add_latch(function, *block);
 	order_blocks(function);
+	for_each(block, &function->ordered)
+		if ((*block)->latch)
+			deepen(*block);
+}
+
+/* Inner loops come first, since an outer one can count on their safe points. */
+void place_safe_points(struct function *function)
+{
 	for (size_t i = function->ordered.count; i--;) {
 		struct block *head = function->ordered.items[i];
 
 		if (!head->latch)
 			continue;
-		deepen(head);
 		head->latch->may_goto = has_cycle_without(head, provides_may_goto);
 		head->latch->polls = has_cycle_without(head, provides_poll);
 	}

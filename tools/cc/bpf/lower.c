@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The second half of the compiler: from a BPF object to one resumable program. */
+/* The second half of the compiler: from a BPF object to a resumable program. */
 #include "lower.h"
 
 #define TIDY_ROUNDS 3
@@ -38,6 +38,18 @@ static void tidy_registers(const struct lowering *lowering, struct function *fun
 	drop_dead_code(lowering, function);
 }
 
+static void emit_shard(struct lowering *lowering)
+{
+	lowering->resume_points.count = 0;
+	lowering->growth_points.count = 0;
+	emit_step_entry(lowering);
+	for_each_in_shard(function, lowering, lowering->shard)
+		emit_function(lowering, function);
+	emit_shared_code(lowering);
+	emit_primer();
+	assemble_shard(lowering->program);
+}
+
 void lower(struct program *program)
 {
 	struct lowering lowering = { .program = program };
@@ -46,7 +58,12 @@ void lower(struct program *program)
 	read_object(&lowering);
 	for_each(function, &lowering.functions)
 		find_blocks(function);
+	find_reachable(&lowering);
+	for_each_reachable(function, &lowering)
+		find_loops(function);
 	build_call_graph(&lowering);
+	cut_into_shards(&lowering);
+	count_callers(&lowering);
 	for_each_reachable(function, &lowering) {
 		place_safe_points(function);
 		tidy_registers(&lowering, function);
@@ -59,12 +76,9 @@ void lower(struct program *program)
 	}
 	size_frames(&lowering);
 
-	emit_step_entry(&lowering);
-	for_each_reachable(function, &lowering)
-		emit_function(&lowering, function);
-	emit_shared_code(&lowering);
-	emit_primer();
-	assemble(program);
+	for (; lowering.shard < lowering.shards.count; lowering.shard++)
+		emit_shard(&lowering);
+	finish_assembly(program);
 	list_functions(&lowering);
 	check_size(&lowering);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Lowering makes one BPF program of all functions, with their frames in the
- * arena, so that a task can stop anywhere and go on in a later step. lower.c
- * gives the order of the passes.
+ * arena, so that a task can stop anywhere and go on in a later step. Of a large
+ * program it makes several, the shards. lower.c gives the order of the passes.
  */
 #ifndef KGMP_CC_LOWER_H
 #define KGMP_CC_LOWER_H
@@ -26,6 +26,10 @@
 #define TRAP_WEIGHT 32
 #define LOOP_TRAP_WEIGHT (4 * TRAP_WEIGHT)
 
+/* Clear of the likes of SIG_IGN, and as aligned as the optimizer may suppose. */
+#define FIRST_FUNCTION_NUMBER 256
+#define FUNCTION_NUMBER_STEP 8
+
 #define STEP(field) ((int)offsetof(struct kgmp_step, field))
 #define HEADER(field) ((int)offsetof(struct kgmp_frame_header, field))
 
@@ -36,6 +40,7 @@ enum op_kind {
 	OP_CALL,
 	OP_CALL_INDIRECT,
 	OP_TRAP,
+	OP_LEAVE,
 	OP_UNREACHABLE,
 	OP_RETURN,
 };
@@ -49,6 +54,7 @@ struct op {
 	uint32_t place;
 	regset live_after;
 	label return_site;
+	bool crosses; /* it calls a function in another shard */
 };
 
 struct blocks {
@@ -73,6 +79,21 @@ struct block {
 	bool may_goto, polls; /* what its safe point must do, if anything */
 };
 
+struct callee {
+	struct function *function;
+	unsigned int weight; /* a guess at how often it is called; 0 if those calls never return */
+};
+
+struct callees {
+	struct callee *items;
+	size_t count;
+};
+
+struct functions {
+	struct function **items;
+	size_t count;
+};
+
 struct function {
 	struct signature signature;
 	DECLARE_VECTOR(code, struct op); /* as in the object, where an index is a jump's target */
@@ -82,9 +103,17 @@ struct function {
 	unsigned int visit;
 
 	bool is_reachable;
+	struct function *next; /* that is reachable, by shard and in the order of their code */
+	struct callees callees;
+
+	uint32_t shard;
+	size_t size, copy_size; /* estimates: alone, and with all that it usually calls */
+	struct function *copy; /* the latest, for another shard */
+
 	bool is_address_taken;
 	bool is_recursive; /* by direct calls */
-	unsigned int callers; /* direct calls of it */
+	bool recurses_in_shard;
+	unsigned int callers; /* direct calls of it in its shard */
 	struct labels return_sites; /* of those, in order */
 	label likely_return; /* the site of its first call of itself, if any */
 
@@ -95,36 +124,45 @@ struct function {
 	bool checks_stack;
 
 	label entry, end;
+	label door; /* where calls from other shards come in, if there are any */
+};
+
+struct shard {
+	struct function *first;
+	struct labels indirect_return_sites, crossing_return_sites;
+};
+
+/* A pointer to a function among the globals. */
+struct function_pointer {
+	uint64_t offset;
+	const struct function *function;
 };
 
 struct lowering {
 	struct program *program;
-	DECLARE_VECTOR(functions, struct function);
-	struct function *start;
+	DECLARE_VECTOR(functions, struct function); /* as in the object: copies are not here */
+	DECLARE_VECTOR(function_pointers, struct function_pointer);
+	struct function *start, *first;
 	regset indirect_parameters; /* of all functions that a pointer may name */
+	DECLARE_VECTOR(shards, struct shard);
 
-	struct labels indirect_return_sites;
+	/* The rest is about the shard that is being emitted. */
+	uint32_t shard;
 	struct choices resume_points;
 	struct choices growth_points; /* those where a function is entered */
 
-	/* Code that all functions share. */
-	label leave, suspend, enter_slowly, call_indirect, return_indirect;
+	/* Code that all its functions share. */
+	label leave, suspend, enter_slowly, call_indirect, return_indirect, return_crossing;
 	label bad_access, unreachable, panic;
 };
 
-static inline struct function *next_reachable(const struct lowering *lowering,
-					      struct function *from)
-{
-	for (; from < lowering->functions.items + lowering->functions.count; from++)
-		if (from->is_reachable)
-			return from;
-	return NULL;
-}
-
 /* NOLINTBEGIN(bugprone-macro-parentheses): a loop's variable is declared here */
-#define for_each_reachable(function, lowering)                                             \
-	for (__auto_type function = next_reachable(lowering, (lowering)->functions.items); \
-	     function; function = next_reachable(lowering, function + 1))
+#define for_each_reachable(each, lowering) \
+	for (struct function *each = (lowering)->first; each; each = each->next)
+
+#define for_each_in_shard(each, lowering, number)                            \
+	for (struct function *each = (lowering)->shards.items[number].first; \
+	     each && each->shard == (number); each = each->next)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline bool is_call(const struct op *op)
@@ -148,14 +186,28 @@ static inline void redirect(struct block *block, const struct block *from, struc
 /* The verifier meets a function with several callers again before it is done with it. */
 static inline bool entry_has_may_goto(const struct function *function)
 {
-	return function->callers > 1 || function->is_recursive;
+	return function->callers > 1 || function->recurses_in_shard;
+}
+
+static inline regset live_at_entry(const struct function *function)
+{
+	return function->blocks.items[0]->live_in & function->signature.parameters;
+}
+
+static inline bool is_sharded(const struct lowering *lowering)
+{
+	return lowering->shards.count > 1;
 }
 
 /* The passes. */
 void read_object(struct lowering *lowering);
 void find_blocks(struct function *function);
 void order_blocks(struct function *function);
+void find_reachable(struct lowering *lowering);
+void find_loops(struct function *function);
 void build_call_graph(struct lowering *lowering);
+void cut_into_shards(struct lowering *lowering);
+void count_callers(struct lowering *lowering);
 void place_safe_points(struct function *function);
 void save_around_calls(const struct lowering *lowering, struct function *function);
 void drop_dead_code(const struct lowering *lowering, struct function *function);
@@ -174,6 +226,14 @@ void emit_function(struct lowering *lowering, struct function *function);
 void emit_shared_code(struct lowering *lowering);
 void emit_primer(void);
 void check_size(const struct lowering *lowering);
+
+/* call_graph.c */
+void reach_from_roots(struct lowering *lowering);
+void add_callee(struct callees *callees, struct function *function, unsigned int weight);
+
+/* shards.c, clusters.c */
+bool is_worth_copying(const struct callee *callee, size_t shard_size);
+size_t cluster_functions(const struct lowering *lowering, size_t shard_size);
 
 /* loops.c */
 struct blocks loop_body(struct block *head, bool (*stops)(const struct block *));
@@ -205,11 +265,20 @@ struct safe_point {
 };
 
 void emit_safe_point(const struct lowering *lowering, struct safe_point point);
+void emit_transfers(regset live, int below, bool saving);
 void emit_slow_paths(struct lowering *lowering);
 void bind_resume_point(struct lowering *lowering, label point, unsigned int weight);
 
 /* emit_function.c */
-void emit_return_switch(const struct labels *sites, uint32_t flags);
+void add_return_sites(struct choices *choices, const struct labels *sites, uint32_t flags);
+void emit_return_switch(const struct lowering *lowering, const struct labels *sites, uint32_t flags,
+			bool may_cross);
+
+/* crossings.c */
+void emit_crossing_call(const struct lowering *lowering, const struct function *callee);
+void emit_crossing_indirect_call(const struct lowering *lowering);
+void emit_door(struct lowering *lowering, const struct function *function);
+void emit_gates(struct lowering *lowering);
 
 /* primer.c */
 label emit_may_goto(label spent);

@@ -10,10 +10,6 @@
 #define NOT_LOADED UINT64_MAX
 #define RELOC_ABS64 2
 
-/* Clear of the likes of SIG_IGN, and as aligned as the optimizer may suppose. */
-#define FIRST_FUNCTION_NUMBER 256
-#define FUNCTION_NUMBER_STEP 8
-
 /* How .BTF.ext starts. Its line records follow a size, a section's name and a count. */
 struct btf_ext_header {
 	uint32_t magic_and_version, size;
@@ -109,6 +105,8 @@ static enum op_kind kind_of(struct bpf_insn insn)
 	case BPF_JMP | BPF_CALL:
 		if (insn.src_reg == BPF_PSEUDO_CALL)
 			return OP_CALL;
+		if (insn.imm == PSEUDO_LEAVE)
+			return OP_LEAVE;
 		return insn.imm == PSEUDO_TRAP ? OP_TRAP : OP_UNREACHABLE;
 	default:
 		return OP_PLAIN;
@@ -245,10 +243,13 @@ static void relocate_data(struct object *object, uint64_t offset, const GElf_Rel
 	memcpy(&value, program->data.items + offset, size);
 	function = resolve(object, symbol, (int64_t)value, &value);
 	memcpy(program->data.items + offset, &value, size);
-	if (function)
+	if (function) {
 		function->is_address_taken = true;
-	else if (size == 8)
+		push(&object->lowering->function_pointers,
+		     (struct function_pointer){ offset, function });
+	} else if (size == 8) {
 		push(&program->data_relocs, offset);
+	}
 }
 
 static void relocate(struct object *object, Elf_Scn *section)

@@ -74,12 +74,13 @@ void bind_resume_point(struct lowering *lowering, label point, unsigned int weig
 	assume_step_address();
 }
 
-static void emit_transfers(const struct safe_point *point, bool saving)
+/* Between the registers in @live and the frame, under the offset @below. */
+void emit_transfers(regset live, int below, bool saving)
 {
-	int offset = point->save_below;
+	int offset = below;
 
 	for (int reg = R0; reg < SOURCE_REGISTERS; reg++) {
-		if (!(point->live & LOWER(reg)))
+		if (!(live & LOWER(reg)))
 			continue;
 		offset -= 8;
 		emit(saving ? store(BPF_DW, FRAME, offset, reg) : load(BPF_DW, reg, FRAME, offset));
@@ -97,7 +98,7 @@ static void emit_slow_path(struct lowering *lowering, const struct slow_path *sl
 		emit_primer_link(slow->next_may_goto);
 	}
 	bind(slow->start);
-	emit_transfers(point, true);
+	emit_transfers(point->live, point->save_below, true);
 	if (point->is_shared)
 		emit(store_imm(BPF_W, FRAME, HEADER(entering), 0));
 	emit_with_pc(move_32(R1, 0), resume);
@@ -109,7 +110,7 @@ static void emit_slow_path(struct lowering *lowering, const struct slow_path *sl
 	emit_goto(point->stack_need ? lowering->enter_slowly : lowering->suspend);
 
 	bind_resume_point(lowering, resume, 1);
-	emit_transfers(point, false);
+	emit_transfers(point->live, point->save_below, false);
 	restore_scratch();
 	emit_goto(slow->retry);
 }

@@ -18,7 +18,7 @@ static void print_usage(void)
 	     "  -o FILE           write FILE; an image is a.out by default\n"
 	     "  -L DIR, -l NAME   link with DIR/libNAME.a, an archive of such objects\n"
 	     "  -Wl,--gc-sections let code that is never called use undefined functions\n"
-	     "  --check, --embed, --first-stack=N\n"
+	     "  --check, --embed, --first-stack=N, --shard-size=N\n"
 	     "                    when linking, as for 'kgmp build'\n"
 	     "  -print-file-name=toolchain.cmake\n"
 	     "                    print the path of the toolchain file for CMake\n"

@@ -66,6 +66,7 @@ void compile(struct program *program)
 	expand_traps(module);
 	program->task_block = place_thread_locals(module);
 	legalize(module);
+	expand_long_jumps(module, program);
 	add_helpers(module);
 
 	describe_functions(module, program);

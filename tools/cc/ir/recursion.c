@@ -31,6 +31,9 @@ static bool is_worth_inlining(LLVMValueRef function)
 		/* A frame with twice the variables would waste them at the deepest level. */
 		if (LLVMIsAAllocaInst(inst))
 			return false;
+		/* LLVM inlines no function that returns twice from a call. */
+		if (is_setjmp(callee_name(inst)))
+			return false;
 		size++;
 		sites += calls(inst, function);
 	}

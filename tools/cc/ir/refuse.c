@@ -10,12 +10,8 @@
 static const char *const loader_sections[] = { ".init_array", ".preinit_array", ".fini_array",
 					       ".ctors", ".dtors" };
 
-static const char *const built_in[] = { "__kgmp_trap_call", "__kgmp_self", "__kgmp_init_tls" };
-
-static const char *const nonlocal_jumps[] = {
-	"setjmp",     "_setjmp",    "sigsetjmp",  "longjmp",	 "_longjmp",
-	"siglongjmp", "getcontext", "setcontext", "swapcontext",
-};
+static const char *const built_in[] = { "__kgmp_trap_call", "__kgmp_self", "__kgmp_init_tls",
+					"__kgmp_long_jump" };
 
 /* What is left of these after legalization, the backend expands in place. */
 static const char *const inline_intrinsics[] = {
@@ -50,7 +46,7 @@ static bool is_listed(const char *name, const char *const *list, size_t count)
 bool is_undefined(LLVMValueRef symbol)
 {
 	return LLVMIsDeclaration(symbol) && LLVMGetFirstUse(symbol) &&
-	       !IS_LISTED(name_of(symbol), built_in);
+	       !IS_LISTED(name_of(symbol), built_in) && !is_setjmp(name_of(symbol));
 }
 
 static void refuse_undefined(LLVMValueRef symbol)
@@ -59,9 +55,7 @@ static void refuse_undefined(LLVMValueRef symbol)
 
 	if (!is_undefined(symbol))
 		return;
-	if (IS_LISTED(name, nonlocal_jumps))
-		error_at(symbol, "tasks cannot use %s: return an error instead", name);
-	else if (LLVMIsAFunction(symbol) && advice_for(name))
+	if (LLVMIsAFunction(symbol) && advice_for(name))
 		error_at(symbol, "undefined function '%s', which tasks cannot have: %s", name,
 			 advice_for(name));
 	else
@@ -217,7 +211,7 @@ static LLVMValueRef refuse_intrinsic(LLVMValueRef inst)
 	if (IS_LISTED(name, hints))
 		return inst;
 	if (starts_with(name, "eh.sjlj."))
-		error_at(inst, "tasks cannot use setjmp or longjmp: return an error instead");
+		error_at(inst, "tasks cannot use this builtin: use setjmp and longjmp instead");
 	else if (!IS_LISTED(name, inline_intrinsics))
 		error_at(
 			inst,

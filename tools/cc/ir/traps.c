@@ -20,6 +20,12 @@ LLVMValueRef build_step_load(size_t offset)
 	return build_asm(format("$0 = *(u64 *)(r11 + %zu)", offset), "=r", LLVMInt64Type(), NULL);
 }
 
+/* Its arguments are in the step. */
+LLVMValueRef build_trap(LLVMValueRef number)
+{
+	return build_asm(format("call %d", PSEUDO_TRAP), TRAP_CONSTRAINTS, LLVMInt64Type(), number);
+}
+
 static LLVMValueRef expand_trap(LLVMValueRef call)
 {
 	LLVMValueRef value = LLVMGetOperand(call, VALUE_OPERAND), result;
@@ -29,8 +35,7 @@ static LLVMValueRef expand_trap(LLVMValueRef call)
 		build_asm(format("*(u64 *)(r11 + %zu) = $0",
 				 offsetof(struct kgmp_step, args) + 8 * i),
 			  "r", LLVMVoidType(), LLVMGetOperand(call, FIRST_ARGUMENT + i));
-	result = build_asm(format("call %d", PSEUDO_TRAP), TRAP_CONSTRAINTS, LLVMInt64Type(),
-			   LLVMGetOperand(call, NUMBER_OPERAND));
+	result = build_trap(LLVMGetOperand(call, NUMBER_OPERAND));
 	if (!LLVMIsNull(value))
 		LLVMBuildStore(builder, build_step_load(offsetof(struct kgmp_step, value)), value);
 	return result;

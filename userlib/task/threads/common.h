@@ -10,6 +10,8 @@
 
 #include "../sync/word.h"
 
+#define THREAD_NAME_SIZE 16
+
 /* Clang refuses _Thread_local for BPF, so the compiler knows such variables by this mark. */
 #define PER_TASK __attribute__((annotate("kgmp.thread_local")))
 

@@ -9,8 +9,6 @@
 #include "../libc/exit.h"
 #include "common.h"
 
-#define NAME_SIZE 16
-
 /* The thread frees its own record if it is detached by its end, and else the joiner or detacher. */
 enum {
 	JOINABLE,
@@ -25,7 +23,7 @@ struct __pthread {
 	bool cancel_state, cancel_type;
 	void *result;
 	struct __ptcb *cleanups;
-	char name[NAME_SIZE];
+	char name[THREAD_NAME_SIZE];
 };
 
 static pthread_t current PER_TASK;
@@ -219,7 +217,7 @@ int pthread_setcanceltype(int type, int *old)
 
 int pthread_setname_np(pthread_t thread, const char *name)
 {
-	if (strlen(name) >= NAME_SIZE)
+	if (strlen(name) >= THREAD_NAME_SIZE)
 		return ERANGE;
 	memcpy(thread->name, name, strlen(name) + 1);
 	return 0;
@@ -227,9 +225,9 @@ int pthread_setname_np(pthread_t thread, const char *name)
 
 int pthread_getname_np(pthread_t thread, char *name, size_t size)
 {
-	if (size < NAME_SIZE)
+	if (size < THREAD_NAME_SIZE)
 		return ERANGE;
-	memcpy(name, thread->name, NAME_SIZE);
+	memcpy(name, thread->name, THREAD_NAME_SIZE);
 	return 0;
 }
 

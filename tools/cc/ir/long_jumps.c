@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Pass: expand setjmp and longjmp. A setjmp stops at a safe point with all its registers
+ * spilled, and copies from the step where the task goes on. A longjmp puts that back and ends
+ * the step, so the task goes on there once more. The module takes back the newer stack segments
+ * as it does after returns. Both pass the jmp_buf in args[0], and setjmp's value in the result.
+ *
+ * A longjmp must also release alloca() blocks. So the functions that have any are linked in a
+ * chain, which starts at a word below the task's thread-local variables.
+ */
+#include <rt/jump.h>
+#include <string.h>
+
+#include "ir.h"
+
+#define STEP(field) offsetof(struct kgmp_step, field)
+#define SAVED(field) \
+	{ STEP(field), offsetof(struct jump, field), 8 * sizeof(((struct jump){}).field) }
+
+static const struct saved_field {
+	size_t in_step, in_jump;
+	unsigned int bits;
+} saved_fields[] = { SAVED(self), SAVED(sp), SAVED(limit), SAVED(pc) };
+
+/* How far below the top of the task's first segment the chain starts, or 0 if there is none. */
+static uint32_t chain_offset;
+
+bool is_setjmp(const char *name)
+{
+	return !strcmp(name, "setjmp") || !strcmp(name, "_setjmp") || !strcmp(name, "sigsetjmp");
+}
+
+static LLVMValueRef build_chain_start(void)
+{
+	LLVMValueRef top = build_from_bits(build_step_load(STEP(stack_top)), pointer_type());
+
+	return build_offset(top, -(uint64_t)chain_offset);
+}
+
+/* @value is a word. */
+static void build_step_store(size_t offset, unsigned int bits, LLVMValueRef value)
+{
+	build_asm(format("*(u%u *)(r11 + %zu) = $0", bits, offset), "r", LLVMVoidType(), value);
+}
+
+static void build_handover(LLVMValueRef jump, LLVMValueRef value)
+{
+	build_step_store(STEP(args), 64, build_to_bits(jump, LLVMInt64Type()));
+	build_step_store(STEP(result), 64, value);
+}
+
+/* After a longjmp the stores change nothing, so they need no branch around them. */
+static LLVMValueRef expand_setjmp(LLVMValueRef call)
+{
+	/* A configure script only links it, and passes nothing. */
+	LLVMValueRef jump = LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, 0) : word(0), value;
+
+	build_handover(jump, word(0));
+	value = build_trap(word(KGMP_TRAP_SAFEPOINT));
+	/* Keeps the backend from sharing spill slots, which a longjmp would find overwritten. */
+	LLVMAddCallSiteAttribute(value, LLVMAttributeFunctionIndex,
+				 LLVMCreateEnumAttribute(LLVMGetGlobalContext(),
+							 attribute_kind("returns_twice"), 0));
+	jump = build_from_bits(build_step_load(STEP(args)), pointer_type());
+	for (size_t i = 0; i < ARRAY_SIZE(saved_fields); i++) {
+		const struct saved_field *field = &saved_fields[i];
+
+		LLVMBuildStore(builder,
+			       build_to_bits(build_step_load(field->in_step),
+					     LLVMIntType(field->bits)),
+			       build_offset(jump, field->in_jump));
+	}
+	if (chain_offset)
+		call_helper("__kgmp_jump_note_blocks", LLVMVoidType(), jump, build_chain_start());
+	return LLVMTypeOf(call) == LLVMVoidType() ? value :
+						    build_from_bits(value, LLVMTypeOf(call));
+}
+
+/* No safe point may come between the stores to the step and its end. */
+static LLVMValueRef expand_longjmp(LLVMValueRef call)
+{
+	LLVMValueRef jump = LLVMGetOperand(call, 0);
+
+	if (chain_offset)
+		call_helper("__kgmp_jump_release_blocks", LLVMVoidType(), jump,
+			    build_chain_start());
+	build_handover(jump, LLVMGetOperand(call, 1));
+	/* The spare segments follow the one that is being left. */
+	build_step_store(STEP(spare), 64, word(0));
+	for (size_t i = 0; i < ARRAY_SIZE(saved_fields); i++) {
+		const struct saved_field *field = &saved_fields[i];
+		LLVMValueRef saved = LLVMBuildLoad2(builder, LLVMIntType(field->bits),
+						    build_offset(jump, field->in_jump), "");
+
+		build_step_store(field->in_step, field->bits,
+				 build_to_bits(saved, LLVMInt64Type()));
+	}
+	return build_asm(format("call %d", PSEUDO_LEAVE), "~{memory}", LLVMVoidType(), NULL);
+}
+
+static LLVMValueRef expand(LLVMValueRef inst)
+{
+	if (is_setjmp(callee_name(inst)) && LLVMIsDeclaration(LLVMGetCalledValue(inst)))
+		return expand_setjmp(inst);
+	return strcmp(callee_name(inst), "__kgmp_long_jump") ? NULL : expand_longjmp(inst);
+}
+
+/* The local that heads the list of @function's blocks, if it has any: see frames.c. */
+static LLVMValueRef block_list_of(LLVMValueRef function)
+{
+	for_each_instruction(inst, function)
+		if (!strcmp(callee_name(inst), "__kgmp_alloca"))
+			return LLVMGetOperand(inst, 0);
+	return NULL;
+}
+
+static void join_chain(LLVMValueRef function, LLVMValueRef list)
+{
+	LLVMValueRef owner, start;
+
+	build_before(LLVMGetNextInstruction(list));
+	owner = build_local(LLVMArrayType2(LLVMInt8Type(), sizeof(struct block_owner)));
+	start = build_chain_start();
+	LLVMBuildStore(builder, LLVMBuildLoad2(builder, pointer_type(), start, ""),
+		       build_offset(owner, offsetof(struct block_owner, outer)));
+	LLVMBuildStore(builder, list, build_offset(owner, offsetof(struct block_owner, list)));
+	LLVMBuildStore(builder, owner, start);
+	for_each_instruction(inst, function) {
+		LLVMValueRef outer;
+
+		if (!LLVMIsAReturnInst(inst))
+			continue;
+		build_before(inst);
+		outer = build_offset(owner, offsetof(struct block_owner, outer));
+		outer = LLVMBuildLoad2(builder, pointer_type(), outer, "");
+		LLVMBuildStore(builder, outer, build_chain_start());
+	}
+}
+
+static void chain_block_owners(LLVMModuleRef module, struct program *program)
+{
+	for_each_function(function, module) {
+		LLVMValueRef list = block_list_of(function);
+
+		if (!list)
+			continue;
+		if (!chain_offset)
+			chain_offset = program->task_block += sizeof(struct block_owner *);
+		join_chain(function, list);
+	}
+	if (!chain_offset)
+		return;
+	build_before(first_instruction(LLVMGetNamedFunction(module, START_FUNCTION)));
+	LLVMBuildStore(builder, LLVMConstNull(pointer_type()), build_chain_start());
+}
+
+static bool is_used_setjmp(LLVMValueRef function)
+{
+	return is_setjmp(name_of(function)) && LLVMIsDeclaration(function) &&
+	       LLVMGetFirstUse(function);
+}
+
+void expand_long_jumps(LLVMModuleRef module, struct program *program)
+{
+	for_each_function(function, module) {
+		if (is_used_setjmp(function)) {
+			chain_block_owners(module, program);
+			break;
+		}
+	}
+	rewrite_module(module, expand);
+	for_each_function(function, module)
+		if (is_used_setjmp(function))
+			error_at(function, "%s has no address: call it directly",
+				 name_of(function));
+	exit_on_errors();
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* What a jmp_buf holds. The compiler fills it in, and tools/cc/ir/long_jumps.c says how. */
+#ifndef KGMP_RT_JUMP_H
+#define KGMP_RT_JUMP_H
+
+#include <stdint.h>
+
+struct block;
+
+/* In the frame of each function with alloca() blocks, in a program that calls setjmp(). */
+struct block_owner {
+	struct block_owner *outer;
+	struct block **list;
+};
+
+struct jump {
+	/* As in struct kgmp_step. */
+	uint64_t self, sp, limit;
+	uint32_t pc;
+
+	/* The innermost function with blocks, and its newest. Unset if the program has none. */
+	struct block_owner *owner;
+	struct block *newest;
+};
+
+/* The compiler expands it in place. */
+_Noreturn void __kgmp_long_jump(const struct jump *jump, long value);
+
+#endif
