@@ -6,7 +6,8 @@
 .PHONY: setup test test-all demo run
 
 setup: ## Install the Debian packages that all targets need
-	$(Q)scripts/setup scripts/packages scripts/packages-test
+	$(Q)scripts/setup scripts/packages scripts/packages-test \
+		$(if $(T)$(KERNELS)$(CPUS)$(filter setup test-all,$(MAKECMDGOALS)),scripts/packages-test-all)
 
 run_tests = $(Q)selftests/run $1 $(if $(KERNELS),--kernels $(KERNELS)) $(if $(CPUS),--cpus $(CPUS)) \
 	$(if $(SCHEDULERS),--schedulers $(SCHEDULERS)) $(T)
