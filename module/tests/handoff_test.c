@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Ms that block, on a single P, so that any other progress shows a hand-off. */
+/*
+ * Blocking calls. There is only one P, so another G can run only if the blocked M has given it up.
+ */
 #include <linux/sched/signal.h>
 
 #include "tests/fixture.h"
@@ -94,7 +96,7 @@ static void blockers_queue_at_the_cap_and_spare_ms_retire(struct kunit *test)
 		start_probe(test, number, step_block_at_gate);
 	AWAIT(test, events(fixture, park) == 96 && atomic_read(&fixture->count) == 4);
 	KUNIT_EXPECT_LE(test, READ_ONCE(kgmp_shared.nr_ms), 5);
-	/* One that leaves the queue must not take a turn with it. */
+	/* A G that is cancelled while it waits for a turn must not use one up. */
 	kgmp_cancel(fixture->group, fixture->probes[50].g.id);
 	AWAIT_EXITS(test, fixture, 1);
 	complete_all(&fixture->gate);

@@ -9,8 +9,8 @@
 	} while (0)
 
 /*
- * Emulation can use up a slice at any moment, and so can the count to the next
- * look at the global queue run out. Tests of exact order put both off.
+ * Two things can change the order at any moment: the end of the time slice, and the P's periodic
+ * visit to the global queue. Tests of exact order call this to restart the count towards both.
  */
 static void put_off_fairness(struct kgmp_g *g)
 {
@@ -35,7 +35,7 @@ static enum kgmp_next step_queue_everywhere(struct kgmp_g *g)
 	return KGMP_EXIT;
 }
 
-/* Tries again if a slice ended all the same, which the P's ticks show. */
+/* Runs @step, and starts over if the P's ticks show that a time slice ended meanwhile. */
 static void run_within_a_slice(struct kunit *test, kgmp_step_fn step, int nr_gs)
 {
 	struct kgmp_p *p = kgmp_p_at(&kgmp_shared, cpumask_first(&kgmp_shared.active));
@@ -109,7 +109,7 @@ static enum kgmp_next step_overflow(struct kgmp_g *g)
 	struct fixture *fixture = fixture_of(g);
 	struct kgmp_queue global;
 
-	/* One for runnext, a ring full, and one too many. */
+	/* The Gs fill runnext and the ring, and the last one overflows. */
 	for (int number = 1; number <= KGMP_RING_SIZE + 2; number++)
 		spawn_probe(g, number, step_log);
 	fixture->value = kgmp_ring_length(&g->m->p->ring);
@@ -134,7 +134,7 @@ static void overflow_moves_the_older_half_and_the_new_g(struct kunit *test)
 
 static enum kgmp_next step_log_in_no_time(struct kgmp_g *g)
 {
-	/* An ended slice would bring the look forward. */
+	/* Restart the slice: if it ended, the P would visit the global queue early. */
 	local_irq_disable();
 	g->m->p->slice_start = g->m->p->ticks;
 	g->m->attention = false;
@@ -156,7 +156,7 @@ static void global_gets_every_61st_slice(struct kunit *test)
 	struct fixture *fixture = test->priv;
 	int position = 0;
 
-	/* An ended slice can only make it sooner, so the latest of a few tries is exact. */
+	/* A slice that ends makes the global G run early, so try until none has ended. */
 	for (int attempt = 0; attempt < 20 && position < 62; attempt++) {
 		atomic_set(&fixture->exited, 0);
 		atomic_set(&fixture->log_length, 0);
@@ -165,7 +165,7 @@ static void global_gets_every_61st_slice(struct kunit *test)
 		for (position = 0; fixture->log[position] != 1; position++)
 			;
 	}
-	/* runnext, which starts no slice, and 61 from the ring. */
+	/* Before it came the G in runnext, which starts no slice, and 61 Gs from the ring. */
 	KUNIT_EXPECT_EQ(test, position, 62);
 }
 
@@ -184,7 +184,9 @@ static void a_pair_shares_one_slice(struct kunit *test)
 	AWAIT(test, is_parked(fixture, 2));
 	start_probe(test, 3, step_start_pair);
 	AWAIT(test, atomic_read(&fixture->count) > 100);
-	/* One comes through the inbox to the ring, and one waits in the global queue. */
+	/*
+	 * The pair must starve neither a G that is woken into the ring nor one in the global queue.
+	 */
 	kgmp_wake(&fixture->probes[2].g);
 	start_probe(test, 4, step_log);
 	AWAIT_EXITS(test, fixture, 3);
@@ -211,7 +213,7 @@ static void a_spinner_is_preempted_after_its_slice(struct kunit *test)
 
 	start_probe(test, 0, step_time_slices);
 	AWAIT_EXITS(test, fixture, 2);
-	/* Its first bill may hold two ticks from before its slice. */
+	/* The G may have been charged for two ticks that came before its slice began. */
 	KUNIT_EXPECT_GE(test, fixture->value, KGMP_SLICE_TICKS - 2);
 	KUNIT_EXPECT_GE(test, events(fixture, preempt), 1);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sets of pages, against a plain bitmap. */
+/* Sets of pages, compared with a plain bitmap that gets the same changes. */
 #include <kunit/test.h>
 #include <linux/prandom.h>
 
@@ -15,7 +15,10 @@ struct model {
 	DECLARE_BITMAP(outside, PAGES);
 };
 
-/* Flips the run at @first, or its first @most pages. */
+/*
+ * Adds page @first to the set, or removes it if it is there. Does the same to the following pages
+ * that are in the same state, up to @most pages in all.
+ */
 static void flip(struct model *model, u32 first, u32 most)
 {
 	bool joins = test_bit(first, model->outside);
@@ -74,7 +77,7 @@ static void the_lowest_fit_is_found(struct kunit *test)
 	}
 	prandom_seed_state(&dice, 1);
 	for (int round = 0; round < ROUNDS; round++) {
-		/* Long runs survive only a few changes. */
+		/* Random changes soon break up long runs of pages, so start afresh often. */
 		if (round % 30 == 0) {
 			memset(model->zones, 0, sizeof(model->zones));
 			bitmap_zero(model->set.occupied, ZONES);

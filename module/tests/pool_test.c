@@ -77,7 +77,7 @@ static void a_ps_pool_spills_to_the_groups(struct kunit *test)
 	KUNIT_EXPECT_LT(test, spilled, 201);
 }
 
-/* A task of a runtime that has room for stacks and nothing else. */
+/* A stand-in for a task and its runtime, with only the parts that stacks need. */
 struct stack_user {
 	struct kgmp_runtime rt;
 	struct kgmp_task task;

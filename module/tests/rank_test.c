@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Ready before busy, on a single P. */
+/* On a single P, Gs that have just become ready run before busy ones, which keep computing. */
 #include "sched/step.h"
 #include "tests/fixture.h"
 
@@ -22,7 +22,10 @@ static void start_busy(struct kunit *test, int count)
 		AWAIT(test, kgmp_g_is_busy(&fixture->probes[FIRST_BUSY + i].g));
 }
 
-/* Once it runs as a busy G: wakes probe 0 as an interrupt would, and notes if that ends the step. */
+/*
+ * Spins until it runs as a busy G. Then it wakes probe 0 as an interrupt would, and notes whether
+ * that asked its own step to end.
+ */
 static enum kgmp_next step_wake_when_busy(struct kgmp_g *g)
 {
 	struct fixture *fixture = fixture_of(g);
@@ -30,7 +33,7 @@ static enum kgmp_next step_wake_when_busy(struct kgmp_g *g)
 	if (!READ_ONCE(g->m->p->preemptible) || probe_of(g)->stage)
 		return probe_of(g)->stage ? step_log(g) : step_spin(g);
 	probe_of(g)->stage = 1;
-	/* The tick would end it too. */
+	/* Keep out the tick, which would also ask the step to end. */
 	local_irq_disable();
 	g->m->attention = false;
 	kgmp_wake(&fixture->probes[0].g);
@@ -66,7 +69,7 @@ static void busy_gs_keep_a_floor_and_take_turns_on_it(struct kunit *test)
 	}
 }
 
-/* Hastens the busy G whose turn is furthest off. */
+/* Calls kgmp_hasten() on the last G in the busy queue, and notes if that made it ready. */
 static enum kgmp_next step_hasten(struct kgmp_g *g)
 {
 	struct fixture *fixture = fixture_of(g);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The ring alone, so small that it is always full, empty or wrapping. */
+/* A P's ring of runnable Gs, by itself, and so small that it is always full, empty or wrapping. */
 #include <kunit/test.h>
 #include <linux/kthread.h>
 #include <linux/prandom.h>
@@ -10,7 +10,7 @@
 #define NR_THIEVES 3
 #define NR_ITEMS 100000
 
-/* The ring never looks into a G, so a counter of its takers can stand in for one. */
+/* The ring never looks into a G, so each item is just a count of how often it was taken. */
 struct contest {
 	struct kgmp_ring ring;
 	atomic_t stolen;
@@ -87,7 +87,7 @@ static void own(struct contest *contest, struct rnd_state *random)
 			consume_half(&contest->ring);
 		if (prandom_u32_state(random) % 4 == 0)
 			consume_one(&contest->ring);
-		/* Makes sure of thieves, however the CPUs are shared. */
+		/* Wait for the thieves to empty the ring, so that some items are stolen. */
 		if (i % (NR_ITEMS / 10) == 0) {
 			while (kgmp_ring_length(&contest->ring))
 				schedule_timeout_uninterruptible(1);

@@ -29,7 +29,7 @@ static enum kgmp_next step_fill_ring_and_hold(struct kgmp_g *g)
 
 	for (int number = 2; number <= 102; number++)
 		spawn_probe(g, number, number == 2 ? step_note_loot : step_log);
-	/* Frees the other P. */
+	/* End the G that holds the other P, so that this P's Gs get stolen. */
 	WRITE_ONCE(fixture->flag, true);
 	hold_p_until(g, atomic_read(&fixture->log_length) == 101);
 	return KGMP_EXIT;
@@ -68,7 +68,7 @@ static void timers_of_a_held_p_are_run_by_another(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, events(fixture, timer), 1);
 }
 
-/* Passes only once every P is inside one of these at the same time. */
+/* Ends only once every P is running this step at the same time. */
 static enum kgmp_next step_meet(struct kgmp_g *g)
 {
 	struct fixture *fixture = fixture_of(g);
@@ -107,7 +107,7 @@ static void no_g_waits_beside_an_idle_p(struct kunit *test)
 	int all = kgmp_shared.nr_active;
 
 	AWAIT(test, ms_follow_the_ps());
-	/* Each round begins while the Ms of the last are going to sleep. */
+	/* Each round begins while the Ms of the round before are going to sleep. */
 	for (int round = 0; round < 400 / all; round++) {
 		unsigned long give_up = jiffies + PATIENCE;
 
@@ -191,7 +191,7 @@ static enum kgmp_next step_do_everything(struct kgmp_g *g)
 {
 	struct probe *probe = probe_of(g);
 
-	/* Two Ms in one G would both see it raised. */
+	/* If two Ms ran this G at once, the second would find @result already set. */
 	if (xchg(&probe->result, 1))
 		WRITE_ONCE(probe->fixture->flag, true);
 	atomic_inc(&probe->fixture->count);

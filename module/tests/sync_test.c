@@ -137,7 +137,7 @@ static void an_interrupted_sender_leaves_the_slots_next_channel_alone(struct kun
 	KUNIT_EXPECT_EQ(test, stage->actors[2].op.value, 2);
 }
 
-/* A case that is never ready, but sends on a channel the first time that it is polled. */
+/* A select case that is never ready, but sends on a channel the first time that it is polled. */
 struct meddler {
 	struct stage *stage;
 	s64 chan;
@@ -167,7 +167,10 @@ static const struct kgmp_select_source meddlers = {
 	.unwatch = meddler_unwatch,
 };
 
-/* Returns whether the channel's try came before the send, as it does in half of all orders. */
+/*
+ * Selects on @chan and a meddler. Returns whether the select tried @chan before the meddler sent on
+ * it. The cases are tried in random order, so that happens half of the time.
+ */
 static bool select_beside_meddler(struct kunit *test, s64 chan, s64 timeout)
 {
 	struct stage *stage = test->priv;
@@ -231,7 +234,10 @@ static void a_word_queue_keeps_its_order_as_waiters_come_and_go(struct kunit *te
 	struct kgmp_word_table *words = &stage->sync.words;
 	struct actor *actors = stage->actors;
 
-	/* The queue is 4, 5, 0, 1, 2, 3. Its first and a middle one leave, and 5 has yet to. */
+	/*
+	 * The queue is 4, 5, 0, 1, 2, 3. Then 4 and 1 are cancelled and leave it, and 5 times out
+	 * but is still in it.
+	 */
 	for (int i = 0; i < 4; i++)
 		wait_for(test, &actors[i], 8, false);
 	wait_for(test, &actors[5], 8, true);

@@ -32,7 +32,7 @@ static const char help[] =
 	"\n"
 	"Exits with COMMAND's status. Ctrl-C ends COMMAND and keeps what was recorded.\n";
 
-/* The stack of the sample that a CPU will send next. */
+/* The pieces of stack that have come from one CPU, for the sample that it will send next. */
 struct stack_copy {
 	struct piece {
 		uint64_t address, size, offset;
@@ -64,7 +64,10 @@ static void add_piece(struct stack_copy *copy, const struct event *event)
 	copy->used += size;
 }
 
-/* Pieces come in order of address within a segment, so one pass finds a read that spans two. */
+/*
+ * Reads from a stack_copy. The pieces of a stack segment come in order of address, so one pass also
+ * serves a read that spans two of them.
+ */
 static int read_copy(void *context, uint64_t address, void *buffer, size_t size)
 {
 	const struct stack_copy *copy = context;
@@ -116,7 +119,7 @@ static void fold_frames(FILE *out, const struct program *program, const struct e
 		fold_name(out, "...");
 	else if (depth)
 		depth--;
-	/* The library's entry for main() goes by the same name as what it calls. */
+	/* The library function that calls main() is shown as "main" too. Keep one of the two. */
 	if (depth && root != kgmp_image_function_name(image, task.fn) &&
 	    !strcmp(frames[depth - 1].function, root))
 		depth--;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Events name functions by number, and only an image says which. A command may be gone before its
- * first event is read, so libkgmp leaves its images in a directory. Others' come from their memory.
+ * Events give functions as numbers, and only the runtime's image has their names. The recorded
+ * command may be gone before its first event is read, so libkgmp leaves its images in a directory.
+ * The image of any other process is read from that process's memory.
  */
 #include <ftw.h>
 #include <limits.h>

@@ -10,15 +10,18 @@ struct program {
 	char name[16]; /* of its process, or of another module's group */
 	bool looked_up;
 	bool of_command; /* it was loaded by the recorded command, or by a descendant */
-	struct kgmp_image image; /* without a header if none was to be had */
+	struct kgmp_image image; /* its header is NULL if the image could not be read */
 };
 
-/* Asks every process that is started from now on for the images that it loads. */
+/* Makes every process that is started from now on leave a copy of each image that it loads. */
 void programs_init(void);
 
 void program_set_name(uint32_t runtime, const char *name);
 
-/* Call it soon after an event of one of its tasks: another process's can be read only alive. */
+/*
+ * Call this soon after an event of @runtime: the image of a process that is not part of the command
+ * can be read only while that process lives.
+ */
 const struct program *program_of(uint32_t runtime);
 
 /* What to call a task that starts in @fn. Never NULL. */

@@ -70,7 +70,7 @@ static int read_until_exit(pid_t child, const sigset_t *signals)
 		siginfo_t info;
 		int signal = sigtimedwait(signals, &info, &interval);
 
-		/* What a terminal sends has reached the command too. */
+		/* Pass signals on, except a terminal's, which the command has had already. */
 		if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL)
 			kill(child, signal);
 		ring_read(take_event);
@@ -87,7 +87,7 @@ int record(struct recording *recording)
 	sigemptyset(&signals);
 	for (const int *signal = handled; *signal; signal++)
 		sigaddset(&signals, *signal);
-	/* They stay blocked, so that a second Ctrl-C does not cost the output. */
+	/* The signals stay blocked, so that a second Ctrl-C cannot cut the output short. */
 	sigprocmask(SIG_BLOCK, &signals, &inherited);
 	signal(SIGCHLD, SIG_DFL);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Other processes' runtimes: the module lists the tasks, and the owner's memory has the rest. */
+/*
+ * Reads other processes' runtimes. The module lists their tasks, and the stacks and the image are
+ * read from the owner's memory.
+ */
 #include <errno.h>
 #include <kgmp/kgmp.h>
 #include <stdlib.h>
@@ -14,7 +17,7 @@
 #include "remote.h"
 #include "support.h"
 
-/* Tasks that are listed together tend to have their stacks together. */
+/* The arena is read in blocks, since tasks that are listed together often have adjacent stacks. */
 #define BLOCK_SIZE 16384
 
 struct arena_reader {
@@ -75,7 +78,7 @@ const char *remote_image(const struct kgmp_ioc_inspect *runtime, struct kgmp_ima
 	return why;
 }
 
-/* Keeps to the populated part, since reading a page beyond would allocate it. */
+/* Reads only the part of the arena that has pages, since a read beyond it would allocate one. */
 static int read_arena(void *context, uint64_t address, void *buffer, size_t size)
 {
 	struct arena_reader *reader = context;
@@ -111,7 +114,7 @@ static int list_tasks(void *context, struct kgmp_ioc_tasks *list)
 		return -errno;
 	*list = request.list;
 	reader->block_end = 0;
-	/* The arena may have grown for these tasks. */
+	/* Read the arena's size again: it may have grown to hold these tasks' stacks. */
 	if (!remote_find(request.id, &reader->runtime) || reader->runtime.id != request.id)
 		return -ENOENT;
 	return count;

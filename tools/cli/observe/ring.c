@@ -69,7 +69,10 @@ static void remove_instance(void)
 	instance = NULL;
 }
 
-/* A recorder that was killed has left its events on, which slows tasks and pins the module. */
+/*
+ * Removes the trace buffers of recorders that were killed. Their events are still on, which slows
+ * tasks and keeps the module from being unloaded.
+ */
 static void remove_orphans(void)
 {
 	char **names = tracefs_instances("^" INSTANCE_PREFIX "[0-9][0-9]*$");
@@ -158,7 +161,7 @@ static bool decode(char *data, struct event *event)
 		tep_read_number_field(format->fields[field], data, &value);
 		event->field[field] = value;
 	}
-	/* An array that varies in size is a word, with its offset in the low half. */
+	/* The field of a variable-length array holds the array's offset in its low 16 bits. */
 	if (format->fields[FIELD_BYTES])
 		event->array = data + (uint16_t)event->field[FIELD_BYTES];
 	if (format->fields[FIELD_NAME])

@@ -60,9 +60,9 @@ typedef void event_fn(const struct event *event);
 
 /* Starts recording the events whose bits are set in @kinds, in @size bytes for each CPU. */
 void ring_start(unsigned int kinds, size_t size);
-/* Hands on about as much as the buffer can hold, in order for each CPU. */
+/* Passes up to about a bufferful of events to @take. Those of each CPU come in order. */
 void ring_read(event_fn *take);
-/* Hands on the rest, removes the buffer, and returns how many events were lost. */
+/* Passes the remaining events to @take, removes the buffer, and returns how many were lost. */
 uint64_t ring_finish(event_fn *take);
 
 #endif

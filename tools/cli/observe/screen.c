@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* kgmp top's screen. It is drawn whole on a pad, of which the terminal shows a part. */
+/* kgmp top's screen. It is drawn whole on a curses pad, of which the terminal shows a part. */
 #include <curses.h>
 #include <limits.h>
 #include <locale.h>
@@ -52,7 +52,7 @@ void screen_open(void)
 	pad = or_die(newpad(FIXED_LINES, PAD_WIDTH));
 }
 
-/* In at most six characters. @base is 1000, or 1024 for bytes. */
+/* Formats @value in at most six characters. @base is 1000, or 1024 for bytes. */
 static struct figure scaled(double value, double base)
 {
 	const char *unit = "KMGTPE";
@@ -82,7 +82,10 @@ static void draw_heading(const char *text)
 	waddch(pad, '\n');
 }
 
-/* A snapshot has the members of the shared scheduler itself. Numbers from 1 on are private. */
+/*
+ * Number 0 is the shared scheduler, whose members are in the snapshot itself. Higher numbers are
+ * the private schedulers.
+ */
 static const json_t *scheduler_at(const json_t *snapshot, size_t number)
 {
 	return number ? json_array_get(json_object_get(snapshot, "private"), number - 1) : snapshot;

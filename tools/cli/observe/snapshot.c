@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Reading debugfs. Columns and counters keep the module's names, so new ones come along. */
+/*
+ * Turns the debugfs files into JSON. Columns and counters keep the names that the module gives
+ * them, so a new one needs no change here.
+ */
 #include <errno.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -76,7 +79,7 @@ static char *read_file(const char *directory, const char *name, bool may_be_miss
 	return text;
 }
 
-/* Undoes \ooo, in place. */
+/* Decodes the octal escapes (\ooo) of @word, in place. */
 static char *unescape(char *word)
 {
 	char *to = word;
@@ -137,7 +140,10 @@ static void parse_total(json_t *numbers, char *line)
 		json_object_set_new(numbers, key, parse_value(key, line));
 }
 
-/* Each becomes the member of its own name: an object if it has @parse, and else an array of rows. */
+/*
+ * Each file becomes a JSON member of the same name: an object if the file has @parse, and otherwise
+ * an array of rows.
+ */
 static const struct file {
 	const char *name;
 	void (*parse)(json_t *numbers, char *line);
@@ -255,7 +261,10 @@ static void add_private(json_t *snapshot, json_t *schedulers)
 	json_object_set_new(snapshot, "private", list);
 }
 
-/* To the tables of a snapshot or of a private scheduler. A row that is new has counted from 0. */
+/*
+ * Adds rates to the tables of a snapshot or of a private scheduler. A row that @previous lacks is
+ * taken to have started from 0.
+ */
 static void add_rates(json_t *tables, const json_t *previous, double seconds)
 {
 	for (const struct rate *rate = rates; rate->table; rate++) {

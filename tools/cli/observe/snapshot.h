@@ -5,10 +5,10 @@
 
 #include <jansson.h>
 
-/* With rates since @previous, unless that is NULL. Exits if a file cannot be read. */
+/* The result has rates since @previous, unless that is NULL. Exits if a file cannot be read. */
 json_t *snapshot_take(const json_t *previous);
 
-/* 0 or "" if @object has no such member. */
+/* These return 0 and "" if @object has no such member. */
 double number_in(const json_t *object, const char *key);
 const char *string_in(const json_t *object, const char *key);
 

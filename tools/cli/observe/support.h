@@ -13,10 +13,10 @@ __attribute__((returns_nonnull)) void *tree_intern(void **tree, const void *key,
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* @text as text_print() shows it. The caller frees that. */
+/* Returns @text as text_print() shows it. The caller frees the result. */
 char *text_escaped(const char *text);
 
-/* @text itself if it is UTF-8, which is all that JSON can hold, and else escaped. */
+/* Returns @text as a JSON string. JSON holds only UTF-8, so any other text is escaped first. */
 json_t *json_text(const char *text);
 
 int64_t monotonic_ns(void);

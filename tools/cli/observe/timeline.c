@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * From the scheduler's events to slices, marks and arrows. A thread has at most one slice open: on
- * its P's track, or on its own while it is in a call without a P. Any event may have been lost,
- * so nothing here counts on having seen the one before.
+ * Turns the scheduler's events into what a trace viewer draws: tracks (rows), and on them slices
+ * (bars), marks and arrows. A thread has at most one slice open. That is on its P's track, or on
+ * the thread's own track while it is in a call without a P. Any event may have been lost, so
+ * nothing here counts on having seen the one before.
  */
 #include <search.h>
 #include <stdlib.h>
@@ -15,10 +16,13 @@
 #include "support.h"
 #include "timeline.h"
 
-/* A viewer binds an arrow to the slice around it, so each slice has an inside. */
+/* An arrow's end must lie inside a slice, so it is put 1 ns after the start of one this long. */
 #define MIN_SLICE_NS 2
 
-/* Viewers group tracks by "process". Their numbers keep clear of real threads'. */
+/*
+ * Viewers group tracks by "process", so each section of the timeline is written as a process. The
+ * ids made up for sections and tracks are higher than any real pid.
+ */
 #define FIRST_OWN_ID 10000000
 enum section {
 	SECTION_PROCS = FIRST_OWN_ID,
@@ -36,7 +40,7 @@ struct track {
 	int id;
 	int section, tid; /* as they are written; 0 until it has been named */
 	const struct moment *open; /* what began the slice that is open on it */
-	struct track *holding; /* of a thread: its latest P's */
+	struct track *holding; /* of a thread: the track of the P that it last held */
 	struct moment call; /* of a thread: what @open points to */
 };
 
@@ -141,7 +145,10 @@ static void name_section(FILE *out, int section, const char *name)
 	free(quoted);
 }
 
-/* A private scheduler's section is kept in a track with the id 0, which is never written. */
+/*
+ * Returns the id of a private scheduler's section. That is remembered in a track with the id 0,
+ * which is never written.
+ */
 static int private_section(struct timeline *timeline, uint32_t scheduler)
 {
 	struct track *keeper = track_numbered(timeline, scheduler, 0);
@@ -179,9 +186,13 @@ static void name_track(struct timeline *timeline, struct track *track)
 	fprintf(timeline->out, "\"args\":{\"name\":\"%s\"}}", name);
 }
 
+/*
+ * The format counts in microseconds. Perfetto multiplies them by 1000 in floating point and rounds
+ * down, which can lose a nanosecond. The last digit adds a tenth of one, to prevent that.
+ */
 static void write_time(FILE *out, const char *key, uint64_t ns)
 {
-	fprintf(out, ",\"%s\":%lu.%03lu", key, ns / 1000, ns % 1000);
+	fprintf(out, ",\"%s\":%lu.%03lu1", key, ns / 1000, ns % 1000);
 }
 
 /* The caller adds the other members, and the closing brace. */
@@ -242,7 +253,10 @@ static const char *arrow_name(const struct moment *cause)
 	return cause->kind == EVENT_SPAWN ? "spawn" : "wake";
 }
 
-/* Between two tasks an M runs timers, and on a private scheduler also makes host calls. */
+/*
+ * Names the cause of a wake-up that no task made. An M that holds a P but runs no task is running
+ * timers or, on a private scheduler, making a host call.
+ */
 static const char *waker_name(const struct moment *cause)
 {
 	if (cause->proc < 0)
@@ -253,7 +267,7 @@ static const char *waker_name(const struct moment *cause)
 	return "timer";
 }
 
-/* A wake-up that no task made gets a sliver of its own to start from. */
+/* If no task made the wake-up, this writes a very short slice for the arrow to start from. */
 static void start_arrow(struct timeline *timeline, struct track *thread, const struct moment *cause)
 {
 	const struct arrow key = { .runtime = cause->runtime, .task = cause->task };
@@ -295,7 +309,7 @@ static void begin_mark(struct timeline *timeline, const struct moment *moment, c
 	fprintf(timeline->out, ",\"s\":\"t\",\"cat\":\"sched\",\"name\":\"%s\",\"args\":{", name);
 }
 
-/* The task's slice goes on in its thread's track. */
+/* Marks a hand-off or a retake, and moves the task's slice from the P's track to its thread's. */
 static void lose_proc(struct timeline *timeline, struct track *thread, const struct moment *moment)
 {
 	const char *name = moment->kind == EVENT_HANDOFF ? "handoff" : "retake";
@@ -382,12 +396,23 @@ static void free_label(void *node)
 	free(label);
 }
 
-void timeline_write(FILE *out, const struct moment *moments, size_t count)
+/*
+ * Events can have the same time: a gap has that of the event before it, and a clock may be coarse.
+ * Slices would then overlap, and arrows would start outside them.
+ */
+static void space_out(struct moment *moments, size_t count)
+{
+	for (size_t i = 1; i < count; i++)
+		moments[i].time = MAX(moments[i].time, moments[i - 1].time + MIN_SLICE_NS);
+}
+
+void timeline_write(FILE *out, struct moment *moments, size_t count)
 {
 	struct timeline timeline = { .out = out,
 				     .origin = count ? moments->time : 0,
 				     .next_private_id = FIRST_PRIVATE_ID };
 
+	space_out(moments, count);
 	name_section(out, SECTION_PROCS, "kgmp: Ps");
 	name_section(out, SECTION_CALLS, "kgmp: blocking calls");
 	name_section(out, SECTION_OUTSIDE, "kgmp: outside");

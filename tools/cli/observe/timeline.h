@@ -22,7 +22,7 @@ struct moment {
 	uint32_t arrival; /* orders those of equal time */
 };
 
-/* Writes the members of "traceEvents". @moments are in order of time. */
-void timeline_write(FILE *out, const struct moment *moments, size_t count);
+/* Writes the members of "traceEvents". @moments are in order of time, which this may adjust. */
+void timeline_write(FILE *out, struct moment *moments, size_t count);
 
 #endif

@@ -87,7 +87,7 @@ static int age_ms(const json_t *snapshot)
 	return (int)(((double)monotonic_ns() - number_in(snapshot, "time_ns")) / 1e6);
 }
 
-/* With SIGHUP ignored, this is the only sign that the terminal is gone. */
+/* Whether the terminal is gone. If SIGHUP is ignored, nothing else would tell. */
 static bool hung_up(void)
 {
 	struct pollfd terminal = { .fd = STDIN_FILENO };

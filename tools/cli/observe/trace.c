@@ -38,7 +38,10 @@ static struct moment *next_moment(void)
 	return &kept.moments[kept.count++];
 }
 
-/* A gap is placed where it starts, on the P that its CPU last ran, or else on the shared one's. */
+/*
+ * A gap stands for events that @cpu lost. It is put at the time and on the P of that CPU's last
+ * event. If there was none, it goes on the shared scheduler's P for that CPU.
+ */
 static void place_gap(struct moment *gap, int cpu)
 {
 	const struct moment *latest = &kept.latest[cpu];
