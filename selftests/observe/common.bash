@@ -52,3 +52,10 @@ unpark() {
 holds() {
 	jq -e "$2" "$1" || { head -c 3000 "$1" && false; }
 }
+
+# sample_with TEXT: prints the manual's first block of code that holds TEXT, and fails if none does.
+sample_with() {
+	awk -v text="$1" '/^```/ { if (inside && index(block, text)) exit; inside = !inside; block = ""; next }
+		inside { block = block $0 "\n" }
+		END { if (inside) printf "%s", block; exit !inside }' "$KGMP_TOP/docs/observability.md"
+}
