@@ -42,16 +42,22 @@ endif
 compile = $(call show,CC)$(CCACHE) $(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) \
 	-fdebug-prefix-map="$$PWD"=. -MMD -MP -c -o $@ $<
 # "$(call kgmp_build,FLAGS,SOURCES)" runs "kgmp build". Its rule depends on $(TASK_DEPS).
-kgmp_build = $(call show,KGMP)scripts/memo -t $(CLANG) -o $@ $2 $(TASK_DEPS) \
+run_kgmp_cc = $(call show,KGMP)scripts/memo -t $(CLANG) -o $@ $2 $(TASK_DEPS) \
 	$(if $(filter --native,$1),-t ld $(NATIVE_LIB)) -- \
-	env PWD=/proc/self/cwd $(BUILD)/kgmp-cc build -fdebug-prefix-map="$$(pwd -P)"/= $1 $2 -o $@
+	env PWD=/proc/self/cwd $(CROSS_RUN) $(BUILD)/kgmp-cc build -fdebug-prefix-map="$$(pwd -P)"/= \
+	$1 $2 -o $@
+# An image runs on every architecture, so a cross build copies those of the build in CROSS_FROM.
+# CROSS_RUN is the emulator that runs its own kgmp-cc, for --native.
+copy_image = $(call show,COPY)cp $(@:$(BUILD)/%=$(CROSS_FROM)/%) $@
+kgmp_build = $(if $(and $(CROSS_FROM),$(if $(filter --native,$1),,image)),$(copy_image),$(run_kgmp_cc))
 
 $(BUILD)/%.o: %.c
 	$(compile)
 
 include $(wildcard userlib/*/build.mk tools/*/build.mk examples/build.mk packaging/build.mk)
 include selftests/build.mk $(wildcard selftests/*/build.mk scripts/*.mk)
--include $(shell find $(BUILD) -path $(BUILD)/module -prune -o -name '*.d' -print 2>/dev/null)
+-include $(shell find $(BUILD) \( -path $(BUILD)/module -o -path $(BUILD)/arm64 \) -prune -o \
+	-name '*.d' -print 2>/dev/null)
 
 # A task program of one file. One of several lists the others as prerequisites.
 $(BUILD)/%.kgmp: %.c $$(wildcard $$(dir $$*)*.h) $(TASK_DEPS)

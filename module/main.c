@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Loading and unloading. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <kgmp/memory.h>
 #include <linux/module.h>
 
 #include "debug/debugfs.h"
@@ -9,8 +12,15 @@
 
 static int __init kgmp_init(void)
 {
-	int err = kgmp_shared_init();
+	int err;
 
+	/* Tasks count memory in pages of one size, on every machine. */
+	if (PAGE_SIZE != KGMP_POOL_PAGE) {
+		pr_err("this kernel has pages of %lu KiB: boot one with pages of %d KiB\n",
+		       PAGE_SIZE >> 10, KGMP_POOL_PAGE >> 10);
+		return -EOPNOTSUPP;
+	}
+	err = kgmp_shared_init();
 	if (err)
 		return err;
 	err = kgmp_task_cache_init();

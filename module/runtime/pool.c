@@ -8,8 +8,8 @@
 
 #include "runtime/runtime.h"
 
-static_assert(PAGE_SIZE == KGMP_POOL_PAGE);
-static_assert(KGMP_ZONE_PAGES == KGMP_TABLE_PAGES);
+/* With pages of another size the module builds, so that loading it can say what is wrong. */
+static_assert(KGMP_ZONE_PAGES == KGMP_TABLE_PAGES || PAGE_SIZE != KGMP_POOL_PAGE);
 
 /* Of one zone. */
 struct books {

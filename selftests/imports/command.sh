@@ -29,7 +29,7 @@ for option in "" --private; do
 		exits 7 "" timeout 60 kgmp run $option --library libc.so.6 "$built/tasks/stuck.kgmp"
 done
 
-install -m 600 /lib/x86_64-linux-gnu/libz.so.1 "$scratch/root's zlib é.so"
+install -m 600 "/lib/$(uname -m)-linux-gnu/libz.so.1" "$scratch/root's zlib é.so"
 check "names are bound before --user drops root" exits 0 "$shown" \
 	checksum --user nobody --library "$scratch/root's zlib é.so" --library libm.so.6
 finish

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# test: kernels=stock,latest cpus=2
+# test: kernels=stock,latest cpus=2 arm64=yes
 #
 # An image that a release made must run on every later one. Each new format
 # version adds an image of fixtures/stored.c, and none is ever made again.

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 TLS_TESTS := $(BUILD)/selftests/tls
-TEST_TARGETS += $(TLS_TESTS)/pem/.complete $(TLS_TESTS)/kernels $(TLS_TESTS)/hello_tls.kgmp \
-	$(addprefix $(TLS_TESTS)/tasks/,cases.native peer.native)
+TEST_TARGETS += $(TLS_TESTS)/pem/.complete $(TLS_TESTS)/kernels $(TLS_TESTS)/hello_tls.kgmp
+# A cross build has no sanitizers.
+TEST_TARGETS += $(if $(CROSS_FROM),,$(addprefix $(TLS_TESTS)/tasks/,cases.native peer.native))
 
 $(TLS_TESTS)/tasks/cases.kgmp $(TLS_TESTS)/tasks/cases.native: selftests/lib/case.h \
 	selftests/lib/check.h

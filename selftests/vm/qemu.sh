@@ -7,7 +7,7 @@
 choose_accelerator() {
 	local answer=$cache/accelerator
 
-	if [[ $icount || ! -w /dev/kvm ]]; then
+	if [[ $icount || $processor || $arch != x86_64 || ! -w /dev/kvm ]]; then
 		echo tcg
 	elif [[ ${KGMP_ACCEL-} ]]; then
 		echo "$KGMP_ACCEL"
@@ -31,7 +31,12 @@ try_kvm() (
 add_processor() {
 	# No AVX and no fast strings: emulated, both are slower than plain loops.
 	local emulated=qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+aes,+pclmulqdq,+rdtscp,+rdrand,+smep,+smap
+	# Not the default board: its ACPI tables hold loops that take a debug kernel minutes.
+	local board=q35,sata=off,smbus=off,i8042=off,smm=off
 
+	# This processor has atomic instructions, but no pointer authentication, which emulates slowly.
+	[[ $arch != arm64 ]] || emulated=neoverse-n1 board=virt,gic-version=3
+	emulated=${processor:-$emulated}
 	if [[ $accelerator == kvm ]]; then
 		qemu+=(-accel kvm -cpu host)
 	elif [[ $icount ]]; then
@@ -43,23 +48,26 @@ add_processor() {
 	else
 		qemu+=(-accel "tcg,thread=multi" -cpu "$emulated")
 	fi
-	# Not the default board: its ACPI tables hold loops that take a debug kernel minutes.
-	qemu+=(-machine "q35,sata=off,smbus=off,i8042=off,smm=off" -smp "$cpus" -m "$memory")
+	qemu+=(-machine "$board" -smp "$cpus" -m "$memory")
 }
 
 add_kernel() {
 	local line=(
-		console=ttyS0 loglevel=5 printk.devkmsg=on sysrq_always_enabled
-		oops=panic panic=-1 reboot=t
+		loglevel=5 printk.devkmsg=on sysrq_always_enabled oops=panic panic=-1
 		# A busy host stalls guest CPUs for seconds, which is no fault of the guest.
-		tsc=reliable no_timer_check watchdog_thresh=30 rcupdate.rcu_cpu_stall_timeout=60
+		watchdog_thresh=30 rcupdate.rcu_cpu_stall_timeout=60
 		# Seconds of work at boot that no test needs.
 		cryptomgr.notests
 	)
 
+	if [[ $arch == arm64 ]]; then
+		line+=(console=ttyAMA0)
+	else
+		line+=(console=ttyS0 reboot=t tsc=reliable no_timer_check)
+	fi
 	# An emulated TSC is the host's, whose BogoMIPS are twice its MHz. Left to measure it
 	# while the host is busy, the guest can get a clock that runs several times too fast.
-	[[ $accelerator == kvm || $icount ]] ||
+	[[ $accelerator == kvm || $icount || $arch != x86_64 ]] ||
 		line+=("$(awk '/^bogomips/ { printf "tsc_early_khz=%d", $3 * 500; exit }' /proc/cpuinfo)")
 	qemu+=(-kernel "$kernel_dir/vmlinux" -initrd initrd -append "${line[*]} $append")
 }
@@ -131,7 +139,7 @@ watch_guest() {
 }
 
 run_guest() {
-	local qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -no-reboot)
+	local qemu=("qemu-system-${arch/arm64/aarch64}" -nodefaults -no-user-config -display none -no-reboot)
 	local guest relays=()
 
 	add_processor

@@ -4,7 +4,7 @@
 # Part of run: reads the kernel's log, and decides how the run ended.
 
 # A stack trace alone is not trouble: tests provoke the OOM killer and fail allocations.
-trouble='^(\[[^]]*\] )?(WARNING: |BUG[: ]|kernel BUG|Oops|UBSAN: |ODEBUG: |Kernel panic'
+trouble='^(\[[^]]*\] )?(WARNING: |BUG[: ]|kernel BUG|Oops|Internal error|UBSAN: |ODEBUG: |Kernel panic'
 trouble+='|watchdog: BUG|INFO: (task|trying|rcu)|rcu: INFO: |unreferenced object|vm: error: )'
 
 # Drops the kernel's own sleeping threads and the unwinder's guesses from a SysRq dump.

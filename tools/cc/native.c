@@ -58,9 +58,9 @@ void build_native(const struct options *options)
 	struct strings arguments = {};
 	const char *imports;
 
-	/* Floating point rounds as a task's does, and kgmp_function() finds names with dlsym(). */
-	PUSH_WORDS(&arguments, "-g", "-pthread", "-ffp-contract=off", "-rdynamic", "-isystem",
-		   format("%s/include", shim), format("@%s/link.args", shim));
+	/* char and floating point behave as a task's, and kgmp_function() finds names by dlsym(). */
+	PUSH_WORDS(&arguments, "-g", "-pthread", "-fsigned-char", "-ffp-contract=off", "-rdynamic",
+		   "-isystem", format("%s/include", shim), format("@%s/link.args", shim));
 	for_each(flag, &options->clang_flags)
 		push(&arguments, *flag);
 	if (options->check_heap)

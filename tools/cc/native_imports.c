@@ -11,6 +11,13 @@
 
 #include "ir/ir.h"
 
+/* Jumps to the address in the word at the label 2. x16 is free at every call. */
+#ifdef __aarch64__
+#define JUMP_THROUGH_TABLE "adrp x16, 2b; ldr x16, [x16, :lo12:2b]; br x16"
+#else
+#define JUMP_THROUGH_TABLE "jmp *2b(%rip)"
+#endif
+
 struct import {
 	const char *symbol, *name;
 };
@@ -69,8 +76,8 @@ static void write_table(int fd, const struct strings *libraries)
 	for_each(import, &imports) {
 		write_string_address(fd, import->name);
 		dprintf(fd, "2: .quad 0\n.pushsection .text\n.balign 16\n");
-		dprintf(fd, ".globl \"%s\"\n\"%s\": jmp *2b(%%rip)\n.popsection\n", import->symbol,
-			import->symbol);
+		dprintf(fd, ".globl \"%s\"\n\"%s\": %s\n.popsection\n", import->symbol,
+			import->symbol, JUMP_THROUGH_TABLE);
 	}
 	dprintf(fd, ".quad 0, 0\n.Llibraries:\n");
 	for_each(library, libraries)

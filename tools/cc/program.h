@@ -21,6 +21,7 @@ enum pseudo_call {
 	PSEUDO_TRAP, /* r0 holds the trap's number, then its result */
 	PSEUDO_UNREACHABLE,
 	PSEUDO_LEAVE, /* ends the step at once: the task goes on where the step's pc and sp say */
+	PSEUDO_BARRIER, /* orders the loads and stores around it, where the machine would not */
 };
 
 /* A set of registers: bit N for the lower half of rN, bit 16 + N for its upper half. */

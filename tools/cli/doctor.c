@@ -55,14 +55,20 @@ static int check_kernel(const struct log *log)
 	return preflight_kernel(log) ?: log_line(log, FINE, "Linux %s", name.release);
 }
 
-static bool config_has(gzFile config, const char *option)
+static int check_processor(const struct log *log)
+{
+	return preflight_processor(log) ?:
+		       log_line(log, FINE, IS_ARM64 ? "arm64, with the LSE atomics" : "x86-64");
+}
+
+static bool config_has(gzFile config, const char *option, const char *value)
 {
 	size_t length = strlen(option);
 	char line[256];
 
 	gzrewind(config);
 	while (gzgets(config, line, sizeof(line)))
-		if (!strncmp(line, option, length) && !strncmp(line + length, "=y", 2))
+		if (!strncmp(line, option, length) && !strncmp(line + length, value, strlen(value)))
 			return true;
 	return false;
 }
@@ -82,8 +88,13 @@ static int check_config(gzFile config, const struct log *log)
 		{ "CONFIG_EVENT_TRACING", WARNING, "there are no tracepoints" },
 	};
 
+	/* Only arm64 has this option, and later kernels have dropped it. */
+	if (config_has(config, "# CONFIG_ARM64_USE_LSE_ATOMICS", " is not set"))
+		return log_line(
+			log, -EOPNOTSUPP,
+			"CONFIG_ARM64_USE_LSE_ATOMICS is off, so no program can load: boot a kernel that has it");
 	for (size_t i = 0; i < sizeof(wanted) / sizeof(wanted[0]); i++)
-		if (!config_has(config, wanted[i].name))
+		if (!config_has(config, wanted[i].name, "=y"))
 			return log_line(log, wanted[i].verdict,
 					"%s is off, so %s: boot a kernel that has it",
 					wanted[i].name, wanted[i].loss);
@@ -198,6 +209,7 @@ static const struct check {
 	const char *name;
 	int (*run)(const struct log *log);
 } checks[] = { { "kernel", check_kernel },
+	       { "processor", check_processor },
 	       { "kernel options", check_options },
 	       { "BPF JIT", check_jit },
 	       { "Secure Boot", check_secure_boot },

@@ -80,6 +80,13 @@ static inline uint32_t kgmp_pc_index(uint32_t pc)
 	return pc - kgmp_first_pc(kgmp_pc_shard(pc));
 }
 
+/*
+ * "r9 = r9" does nothing, and marks where a machine that reorders loads and stores needs a barrier.
+ * A compiler that writes these marks puts at least one in every image.
+ */
+#define KGMP_BARRIER_MARK \
+	((struct bpf_insn){ BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_9, BPF_REG_9, 0, 0 })
+
 #define KGMP_FUNCTION_PUBLIC (1U << 0) /* the host may look it up */
 #define KGMP_FUNCTION_OUTERMOST (1U << 1) /* every task's first frame, which traces omit */
 /* The flags from this bit up: the first stack for a spawn of it, or 0 for the header's. */

@@ -6,21 +6,29 @@
 #include "bind.h"
 #include "hostcall/hostcall.h"
 
-/* x86-64 returns this in rax and xmm0, which is where any function leaves its result. */
-struct registers {
-	uint64_t integer;
-	double floating;
-};
-
 /*
- * Integers and floats go in separate registers, each kind in order, and a function ignores those
- * that it does not take. The ellipsis makes the call right for a variadic function too.
+ * On x86-64 and arm64, integers and floats go in separate registers, each kind in order, and a
+ * function ignores those that it does not take. The ellipsis suits a variadic function too.
  */
-typedef struct registers any_function(uint64_t, ...);
+typedef uint64_t integer_function(uint64_t, ...);
+typedef double floating_function(uint64_t, ...);
 
-#ifndef __x86_64__
-#error "imports count on the calling convention of x86-64"
-#endif
+static uint64_t call_function(void *function, const uint64_t *ints, const double *floats,
+			      bool gives_float)
+{
+	uint64_t bits;
+	double number;
+
+	if (!gives_float)
+		return ((integer_function *)function)(ints[0], ints[1], ints[2], ints[3], ints[4],
+						      ints[5], floats[0], floats[1], floats[2],
+						      floats[3], floats[4], floats[5]);
+	number = ((floating_function *)function)(ints[0], ints[1], ints[2], ints[3], ints[4],
+						 ints[5], floats[0], floats[1], floats[2],
+						 floats[3], floats[4], floats[5]);
+	memcpy(&bits, &number, sizeof(bits));
+	return bits;
+}
 
 static int compare_names(const void *a, const void *b)
 {
@@ -101,7 +109,6 @@ long serve_import(const struct hostcall *call)
 	uint64_t ints[KGMP_HOST_IMPORT_ARGS] = {}, *next_int = ints;
 	double floats[KGMP_HOST_IMPORT_ARGS] = {}, *next_float = floats;
 	long floating = call->args[2];
-	struct registers result;
 
 	if (!import)
 		return -ENOENT;
@@ -109,12 +116,8 @@ long serve_import(const struct hostcall *call)
 		memcpy(floating >> i & 1 ? (void *)next_float++ : (void *)next_int++,
 		       &frame->args[i], sizeof(frame->args[i]));
 	errno = frame->error;
-	result = ((any_function *)import->function)(ints[0], ints[1], ints[2], ints[3], ints[4],
-						    ints[5], floats[0], floats[1], floats[2],
-						    floats[3], floats[4], floats[5]);
+	frame->result = call_function(import->function, ints, floats,
+				      floating & KGMP_HOST_IMPORT_FLOAT_RESULT);
 	frame->error = errno;
-	if (floating & KGMP_HOST_IMPORT_FLOAT_RESULT)
-		memcpy(&result.integer, &result.floating, sizeof(result.integer));
-	frame->result = result.integer;
 	return 0;
 }

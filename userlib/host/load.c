@@ -54,7 +54,10 @@ static int open_image(struct kgmp *rt, const void *bytes, size_t size, const str
 
 static int open_device(struct kgmp *rt, const struct log *log)
 {
-	int err = preflight_kernel(log) ?: preflight_module(log) ?: preflight_capabilities(log);
+	int err = preflight_kernel(log)		   ?:
+			  preflight_processor(log) ?:
+			  preflight_module(log)	   ?:
+						     preflight_capabilities(log);
 
 	if (err)
 		return err;

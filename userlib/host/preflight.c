@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <kgmp/ioctl.h>
+#include <kgmp/memory.h>
 #include <linux/capability.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -18,10 +20,26 @@ int preflight_kernel(const struct log *log)
 {
 	struct utsname name;
 
-	if (uname(&name) || strverscmp(name.release, OLDEST_KERNEL) >= 0)
-		return 0;
-	return log_line(log, -EOPNOTSUPP, "Linux %s is too old: boot Linux %s or later",
-			name.release, OLDEST_KERNEL);
+	if (!uname(&name) && strverscmp(name.release, OLDEST_KERNEL) < 0)
+		return log_line(log, -EOPNOTSUPP, "Linux %s is too old: boot Linux %s or later",
+				name.release, OLDEST_KERNEL);
+	if (getpagesize() != KGMP_POOL_PAGE)
+		return log_line(log, -EOPNOTSUPP,
+				"this kernel has pages of %d KiB: boot one with pages of %d KiB",
+				getpagesize() >> 10, KGMP_POOL_PAGE >> 10);
+	return 0;
+}
+
+/* The JIT of arm64 does atomics in an arena only with these instructions. */
+int preflight_processor(const struct log *log __attribute__((unused)))
+{
+#if IS_ARM64
+	if (!(getauxval(AT_HWCAP) & HWCAP_ATOMICS))
+		return log_line(
+			log, -EOPNOTSUPP,
+			"this processor lacks the LSE atomics: use one of Armv8.1 or later");
+#endif
+	return 0;
 }
 
 static int no_module(const struct log *log)

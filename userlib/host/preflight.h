@@ -5,8 +5,17 @@
 
 #include "log.h"
 
+#if defined(__aarch64__)
+#define IS_ARM64 1
+#elif defined(__x86_64__)
+#define IS_ARM64 0
+#else
+#error "kgmp runs only on x86-64 and arm64"
+#endif
+
 /* Each gives 0, or a negative errno and a line on how to mend it. */
 int preflight_kernel(const struct log *log);
+int preflight_processor(const struct log *log);
 int preflight_module(const struct log *log);
 int preflight_capabilities(const struct log *log);
 /* Gives the open device. */

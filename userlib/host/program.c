@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arm64_code.h"
+#include "preflight.h"
 #include "program.h"
 
 /* The kernel keeps the end of a log that does not fit, and the reason is at the end. */
@@ -46,6 +48,10 @@ static int explain_refusal(int err, const struct bpf_insn *code, size_t count,
 
 	if (fd >= 0)
 		return fd;
+	if (IS_ARM64 && strstr(reason, "BPF_ATOMIC stores"))
+		return log_line(
+			log, -EOPNOTSUPP,
+			"this kernel's JIT has no atomics in an arena: boot one with CONFIG_ARM64_USE_LSE_ATOMICS");
 	if (strstr(reason, "JIT"))
 		return log_line(log, -EOPNOTSUPP,
 				"the BPF JIT is off: run 'sudo sysctl net.core.bpf_jit_enable=1'");
@@ -63,19 +69,40 @@ static int load_shard(const struct bpf_insn *code, size_t count, const struct lo
 	return fd < 0 ? explain_refusal(fd, code, count, log) : fd;
 }
 
+static int adapt_and_load_shard(const struct bpf_insn *code, size_t count, bool is_marked,
+				const struct log *log)
+{
+	struct bpf_insn *rewritten;
+	long length;
+	int fd;
+
+	if (!IS_ARM64)
+		return load_shard(code, count, log);
+	length = rewrite_for_arm64(code, count, is_marked, &rewritten);
+	if (length == -ENOEXEC)
+		return log_line(log, -ENOEXEC, "the image is damaged: copy or build it again");
+	if (length < 0)
+		return log_line(log, -ENOMEM, "cannot load the program: %s", strerror(ENOMEM));
+	fd = load_shard(rewritten, length, log);
+	free(rewritten);
+	return fd;
+}
+
 int program_load(struct loaded_program *program, const struct kgmp_image *image, uint64_t arena,
 		 int arena_fd, const struct log *log)
 {
 	struct bpf_insn *code = kgmp_image_link_code(image, arena, arena_fd);
+	bool is_marked;
 	int fd = 0;
 
 	program->count = 0;
 	if (!code)
 		return log_line(log, -ENOMEM, "cannot load the program: %s", strerror(ENOMEM));
+	is_marked = marks_barriers(code, kgmp_image_count(image, KGMP_SECTION_CODE));
 	while (fd >= 0 && program->count < image->nr_shards) {
 		struct kgmp_image_shard shard = kgmp_image_shard(image, program->count);
 
-		fd = load_shard(code + shard.start, shard.count, log);
+		fd = adapt_and_load_shard(code + shard.start, shard.count, is_marked, log);
 		if (fd >= 0)
 			program->fds[program->count++] = fd;
 	}

@@ -14,7 +14,7 @@ NATIVE_HEADERS := $(wildcard $(addsuffix /kgmp/*.h,uapi userlib/task/include use
 TASK_DEPS += $(NATIVE_LIB)/link.args
 TARGETS += $(NATIVE_LIB)/link.args
 
-$(BUILD)/userlib/native/%: private CC := $(CLANG)
+$(BUILD)/userlib/native/%: private CC := $(if $(CROSS_FROM),$(CC),$(CLANG))
 $(BUILD)/userlib/native/%: private SRC_FLAGS += -Iuserlib/task/include -Iuserlib/host/include \
 	-iquote userlib/host -iquote userlib/host/hostcall
 $(BUILD)/userlib/native/host.%: private SRC_FLAGS += -Wno-unused-parameter

@@ -102,6 +102,8 @@ static void emit_op(struct lowering *lowering, const struct function *function,
 		emit_trap(lowering, block, op);
 	else if (op->kind == OP_LEAVE)
 		emit_leave();
+	else if (op->kind == OP_BARRIER)
+		emit(KGMP_BARRIER_MARK);
 	else if (op->kind == OP_UNREACHABLE)
 		emit_unreachable(lowering);
 	else if (op->kind == OP_RETURN)

@@ -107,6 +107,8 @@ static enum op_kind kind_of(struct bpf_insn insn)
 			return OP_CALL;
 		if (insn.imm == PSEUDO_LEAVE)
 			return OP_LEAVE;
+		if (insn.imm == PSEUDO_BARRIER)
+			return OP_BARRIER;
 		return insn.imm == PSEUDO_TRAP ? OP_TRAP : OP_UNREACHABLE;
 	default:
 		return OP_PLAIN;

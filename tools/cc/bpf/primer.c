@@ -156,6 +156,8 @@ void emit_primer(void)
 	for (int reg = R0; reg < SOURCE_REGISTERS; reg++)
 		emit(load(BPF_DW, reg, SCRATCH, STEP(result)));
 	emit(alu_reg(BPF_MOV, SCRATCH, FRAME));
+	/* The one mark that every image has is here, where it costs nothing. */
+	emit(KGMP_BARRIER_MARK);
 	emit_goto(first_may_goto);
 	free(joins.items);
 }

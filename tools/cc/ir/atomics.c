@@ -2,8 +2,8 @@
 /*
  * Pass: reduce atomics to what works in an arena: add, exchange and
  * compare-exchange, of 4 or 8 bytes. The rest goes to the task library. BPF has
- * no ordered load or store, so this counts on x86-64, where plain ones acquire
- * and release.
+ * no ordered load or store. On x86-64 plain ones acquire and release; for arm64
+ * this leaves marks, which the loader turns into barriers.
  */
 #include <rt/atomic.h>
 
@@ -50,10 +50,14 @@ static LLVMValueRef build_update(LLVMAtomicRMWBinOp op, LLVMValueRef address, LL
 	return build_from_bits(old, type);
 }
 
-/* Volatile alone would let the backend move plain accesses past an atomic one. */
-static LLVMValueRef build_barrier(void)
+/* Even a relaxed access gets an empty one: volatile alone would let the backend move others past. */
+static LLVMValueRef build_barrier(LLVMValueRef inst)
 {
-	return build_asm("", "~{memory}", LLVMVoidType(), NULL);
+	bool orders = LLVMGetOrdering(inst) > LLVMAtomicOrderingMonotonic &&
+		      !LLVMIsAtomicSingleThread(inst);
+
+	return build_asm(orders ? format("call %d", PSEUDO_BARRIER) : "", "~{memory}",
+			 LLVMVoidType(), NULL);
 }
 
 static LLVMValueRef rewrite_load(LLVMValueRef load)
@@ -62,10 +66,10 @@ static LLVMValueRef rewrite_load(LLVMValueRef load)
 
 	if (size_of(type) > 8)
 		return call_helper("__kgmp_atomic_load_16", type, LLVMGetOperand(load, 0));
+	build_before(LLVMGetNextInstruction(load));
+	build_barrier(load);
 	LLVMSetOrdering(load, LLVMAtomicOrderingNotAtomic);
 	LLVMSetVolatile(load, true);
-	build_before(LLVMGetNextInstruction(load));
-	build_barrier();
 	return NULL;
 }
 
@@ -81,7 +85,7 @@ static LLVMValueRef rewrite_store(LLVMValueRef store)
 	if (size_of(LLVMTypeOf(value)) > 8 ||
 	    LLVMGetOrdering(store) == LLVMAtomicOrderingSequentiallyConsistent)
 		return build_update(LLVMAtomicRMWBinOpXchg, LLVMGetOperand(store, 1), value);
-	build_barrier();
+	build_barrier(store);
 	LLVMSetOrdering(store, LLVMAtomicOrderingNotAtomic);
 	LLVMSetVolatile(store, true);
 	return NULL;
@@ -124,7 +128,7 @@ static LLVMValueRef rewrite_atomic(LLVMValueRef inst)
 	case LLVMFence:
 		if (LLVMGetOrdering(inst) == LLVMAtomicOrderingSequentiallyConsistent)
 			return build_fence();
-		return build_barrier();
+		return build_barrier(inst);
 	default:
 		return NULL;
 	}

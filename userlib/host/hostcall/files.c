@@ -7,11 +7,12 @@
 #include <unistd.h>
 
 #include "hostcall.h"
+#include "open_flags.h"
 
 long serve_openat(const struct hostcall *call)
 {
 	return or_errno(openat((int)call->args[0], hostcall_pointer(call, 1),
-			       (int)call->args[2] | O_CLOEXEC, (mode_t)call->args[3]));
+			       host_open_flags(call->args[2]) | O_CLOEXEC, (mode_t)call->args[3]));
 }
 
 long serve_mkfifoat(const struct hostcall *call)
@@ -22,12 +23,14 @@ long serve_mkfifoat(const struct hostcall *call)
 
 long serve_getfl(const struct hostcall *call)
 {
-	return or_errno(fcntl((int)call->args[0], F_GETFL));
+	int flags = fcntl((int)call->args[0], F_GETFL);
+
+	return flags < 0 ? -errno : task_open_flags(flags);
 }
 
 long serve_setfl(const struct hostcall *call)
 {
-	return or_errno(fcntl((int)call->args[0], F_SETFL, (int)call->args[1]));
+	return or_errno(fcntl((int)call->args[0], F_SETFL, host_open_flags(call->args[1])));
 }
 
 long serve_isatty(const struct hostcall *call)
@@ -39,7 +42,7 @@ long serve_pipe2(const struct hostcall *call)
 {
 	int fds[2];
 
-	if (pipe2(fds, (int)call->args[1] | O_CLOEXEC))
+	if (pipe2(fds, host_open_flags(call->args[1]) | O_CLOEXEC))
 		return -errno;
 	return hostcall_give_pair(call, fds, hostcall_pointer(call, 0));
 }
