@@ -81,7 +81,7 @@ check "a truncated image" one_line "truncated: copy or build it again" kgmp objd
 check "a foreign image" one_line "not a kgmp image" kgmp objdump /bin/true
 check "a newer image" one_line "upgrade kgmp" kgmp objdump newer.kgmp
 check "a PC outside the image" one_line "no PC in this image" kgmp objdump clean.kgmp 9999999
-check "a missing clang" one_line "install the clang-19" env PATH=/nowhere "$KGMP_BUILD/kgmp" build one.c
+check "a missing clang" one_line "install the clang-" env PATH=/nowhere "$KGMP_BUILD/kgmp" build one.c
 check "a missing source" one_line "cannot read none.c" kgmp build none.c
 check "no source" one_line "no C file" kgmp build
 check "an unknown option" one_line "unknown option --fast" kgmp build --fast one.c

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <llvm/Config/llvm-config.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,8 +46,8 @@ static pid_t start(const struct strings *arguments, int output_fd, int error_fd)
 	posix_spawn_file_actions_adddup2(&actions, error_fd, STDERR_FILENO);
 	err = posix_spawnp(&pid, clang, &actions, NULL, (char **)argv.items, environ);
 	if (err)
-		die("cannot run %s (%s): install the clang-19 package, or set KGMP_CLANG to a clang 19",
-		    clang, strerror(err));
+		die("cannot run %s (%s): install the clang-%d package, or set KGMP_CLANG to a clang %d",
+		    clang, strerror(err), LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR);
 	posix_spawn_file_actions_destroy(&actions);
 	free(argv.items);
 	return pid;

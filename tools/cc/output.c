@@ -53,7 +53,6 @@ static void build_image(struct program *program, struct bytes *image)
 {
 	bool is_sharded = program->shards.count > 1;
 	struct kgmp_image_header header = {
-		.magic = KGMP_IMAGE_MAGIC,
 		.version = is_sharded ? KGMP_IMAGE_VERSION : KGMP_IMAGE_VERSION_WHOLE,
 		.step_version = KGMP_STEP_VERSION,
 		.first_stack = program->options->first_stack,
@@ -62,6 +61,7 @@ static void build_image(struct program *program, struct bytes *image)
 		.directory = intern(program, get_current_dir_name() ?: ""),
 	};
 
+	memcpy(header.magic, KGMP_IMAGE_MAGIC, sizeof(header.magic));
 	append(image, NULL, is_sharded ? sizeof(struct kgmp_sharded_header) : sizeof(header));
 	header.sections[KGMP_SECTION_CODE] = SECTION(image, program->code);
 	header.sections[KGMP_SECTION_DATA] = SECTION(image, program->data);

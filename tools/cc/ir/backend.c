@@ -22,6 +22,9 @@ static const char *const llvm_options[] = {
 	"-pre-RA-sched=list-hybrid",
 	/* A large local of a rare callee must not make its caller outgrow the first segment. */
 	"-inline-max-stacksize=128",
+#if BACKEND_TRAPS_UNREACHABLE
+	"-bpf-disable-trap-unreachable",
+#endif
 };
 
 static struct program *compiling;

@@ -111,6 +111,14 @@ static uint64_t store_argument(LLVMValueRef value, LLVMTypeRef by_value, uint64_
 	return size;
 }
 
+static void mark_lifetime(const char *intrinsic, LLVMValueRef local)
+{
+	if (LIFETIME_HAS_SIZE)
+		call_helper(intrinsic, LLVMVoidType(), word(fixed_size(local)), local);
+	else
+		call_helper(intrinsic, LLVMVoidType(), local);
+}
+
 static void copy_structs(LLVMValueRef call, unsigned int count)
 {
 	for (unsigned int i = 0; i < count; i++) {
@@ -125,12 +133,12 @@ static void copy_structs(LLVMValueRef call, unsigned int count)
 		copy = build_local(type);
 		if (align)
 			LLVMSetAlignment(copy, LLVMGetEnumAttributeValue(align));
-		call_helper("llvm.lifetime.start.p0", LLVMVoidType(), word(size_of(type)), copy);
+		mark_lifetime("llvm.lifetime.start.p0", copy);
 		LLVMBuildMemCpy(builder, copy, 1, LLVMGetOperand(call, i), 1, word(size_of(type)));
 		LLVMSetOperand(call, i, copy);
 		LLVMRemoveCallSiteEnumAttribute(call, i + 1, attribute_kind("byval"));
 		build_before(LLVMGetNextInstruction(call));
-		call_helper("llvm.lifetime.end.p0", LLVMVoidType(), word(size_of(type)), copy);
+		mark_lifetime("llvm.lifetime.end.p0", copy);
 		build_before(call);
 	}
 }

@@ -11,15 +11,18 @@
 static const struct {
 	const char *intrinsic, *function;
 } math_functions[] = {
-	{ "acos", NULL },     { "asin", NULL },	    { "atan", NULL },	     { "ceil", NULL },
-	{ "cos", NULL },      { "cosh", NULL },	    { "exp", NULL },	     { "exp10", NULL },
-	{ "exp2", NULL },     { "floor", NULL },    { "fma", NULL },	     { "fmuladd", "fma" },
-	{ "ldexp", NULL },    { "llrint", NULL },   { "llround", NULL },     { "log", NULL },
-	{ "log10", NULL },    { "log2", NULL },	    { "lrint", NULL },	     { "lround", NULL },
-	{ "maxnum", "fmax" }, { "minnum", "fmin" }, { "nearbyint", NULL },   { "pow", NULL },
-	{ "rint", NULL },     { "round", NULL },    { "roundeven", "rint" }, { "sin", NULL },
-	{ "sinh", NULL },     { "sqrt", NULL },	    { "tan", NULL },	     { "tanh", NULL },
-	{ "trunc", NULL },
+	{ "acos", NULL },	  { "asin", NULL },	 { "atan", NULL },
+	{ "atan2", NULL },	  { "ceil", NULL },	 { "cos", NULL },
+	{ "cosh", NULL },	  { "exp", NULL },	 { "exp10", NULL },
+	{ "exp2", NULL },	  { "floor", NULL },	 { "fma", NULL },
+	{ "fmuladd", "fma" },	  { "ldexp", NULL },	 { "llrint", NULL },
+	{ "llround", NULL },	  { "log", NULL },	 { "log10", NULL },
+	{ "log2", NULL },	  { "lrint", NULL },	 { "lround", NULL },
+	{ "maximumnum", "fmax" }, { "maxnum", "fmax" },	 { "minimumnum", "fmin" },
+	{ "minnum", "fmin" },	  { "nearbyint", NULL }, { "pow", NULL },
+	{ "rint", NULL },	  { "round", NULL },	 { "roundeven", "rint" },
+	{ "sin", NULL },	  { "sinh", NULL },	 { "sqrt", NULL },
+	{ "tan", NULL },	  { "tanh", NULL },	 { "trunc", NULL },
 };
 
 /*
@@ -130,6 +133,23 @@ static LLVMValueRef build_frexp(LLVMValueRef value, LLVMTypeRef pair)
 	return build_pair(pair, fraction, LLVMBuildLoad2(builder, LLVMInt32Type(), exponent, ""));
 }
 
+static LLVMValueRef build_modf(LLVMValueRef value, LLVMTypeRef pair)
+{
+	LLVMTypeRef type = LLVMTypeOf(value);
+	LLVMValueRef whole = build_local(type);
+	LLVMValueRef fraction = call_helper(libm_name("modf", value), type, value, whole);
+
+	return build_pair(pair, fraction, LLVMBuildLoad2(builder, type, whole, ""));
+}
+
+static LLVMValueRef build_sincos(LLVMValueRef value, LLVMTypeRef pair)
+{
+	LLVMValueRef sine = call_helper(libm_name("sin", value), LLVMTypeOf(value), value);
+
+	return build_pair(pair, sine,
+			  call_helper(libm_name("cos", value), LLVMTypeOf(value), value));
+}
+
 static LLVMValueRef rewrite_intrinsic(LLVMValueRef call)
 {
 	const char *name = callee_name(call);
@@ -144,6 +164,10 @@ static LLVMValueRef rewrite_intrinsic(LLVMValueRef call)
 		args[i] = LLVMGetOperand(call, i);
 	if (starts_with(name, "llvm.frexp."))
 		return build_frexp(args[0], type);
+	if (starts_with(name, "llvm.modf."))
+		return build_modf(args[0], type);
+	if (starts_with(name, "llvm.sincos."))
+		return build_sincos(args[0], type);
 	if (starts_with(name, "llvm.fptosi.sat.") && integer_bits(type) <= 64)
 		return build_saturated(args[0], type);
 	if (starts_with(name, "llvm.powi."))

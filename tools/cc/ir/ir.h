@@ -7,6 +7,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 
+#include "compat.h"
 #include "program.h"
 
 #define TRIPLE "bpfel"
@@ -101,10 +102,8 @@ void build_checker_call(const char *name, LLVMValueRef *args, size_t count);
 const char *import_name(LLVMValueRef function);
 struct values list_imports(LLVMModuleRef module);
 
-/* The C API has no getters for these operands of debug records. */
+/* The C API has no getter for this operand of a debug record. compat.h has two more. */
 #define SUBPROGRAM_TYPE 4
-#define SUBROUTINE_TYPES 3
-#define TYPE_BASE 3
 
 /* source.c: where in the C something came from. */
 LLVMMetadataRef metadata_operand(LLVMMetadataRef node, unsigned int index);

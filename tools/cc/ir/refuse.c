@@ -29,8 +29,8 @@ static const char *const inline_intrinsics[] = {
 
 /* These only inform the optimizer, or a processor that BPF cannot reach. */
 static const char *const hints[] = {
-	"assume",   "dbg",	  "donothing",	    "experimental.noalias",
-	"prefetch", "sideeffect", "var.annotation",
+	"assume",   "dbg",	"donothing",  "experimental.noalias",
+	"fake.use", "prefetch", "sideeffect", "var.annotation",
 };
 
 static bool is_listed(const char *name, const char *const *list, size_t count)
@@ -133,10 +133,21 @@ static void refuse_call(LLVMValueRef call)
 			 callee_name(call));
 }
 
+/* The backend splits a vector that is only copied, as the optimizer's own vectors are. */
+static bool only_copies(LLVMValueRef inst)
+{
+	return LLVMIsALoadInst(inst) || LLVMIsAStoreInst(inst) || LLVMIsAPHINode(inst) ||
+	       LLVMIsASelectInst(inst) || LLVMIsAFreezeInst(inst) || LLVMIsABitCastInst(inst) ||
+	       LLVMIsAInsertElementInst(inst) || LLVMIsAExtractElementInst(inst) ||
+	       LLVMIsAShuffleVectorInst(inst);
+}
+
 static void refuse_type(LLVMValueRef inst, LLVMTypeRef type)
 {
 	switch (LLVMGetTypeKind(type)) {
 	case LLVMVectorTypeKind:
+		if (OPTIMIZER_MAKES_VECTORS && only_copies(inst))
+			break;
 		error_at(inst,
 			 "tasks cannot use SIMD vectors: use the scalar version of this code");
 		break;
