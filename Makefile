@@ -6,7 +6,6 @@
 VERSION := 0.1.0
 BUILD ?= build
 KDIR ?= /lib/modules/$(shell uname -r)/build
-CLANG ?= clang-19
 CFLAGS ?= -O2 -g
 
 export BUILD CACHE
@@ -15,7 +14,9 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
-WARNINGS := -Wall -Wextra -Werror
+# A warning that only a later compiler gives must not stop the build of a release.
+WERROR ?= $(if $(wildcard MANIFEST),,-Werror)
+WARNINGS := -Wall -Wextra $(WERROR)
 # A build.mk adds to SRC_FLAGS for its own directory, for the compiler and clang-tidy alike:
 #   $(BUILD)/tools/cli/%: private SRC_FLAGS += -Iuserlib/host/include
 HOST_FLAGS = -std=gnu11 $(WARNINGS) -D_GNU_SOURCE -DKGMP_VERSION='"$(VERSION)"' -Iuapi $(SRC_FLAGS)
@@ -32,6 +33,23 @@ Q := $(if $(V),,@)
 show = $(Q)printf '  %-7s %s\n' '$1' '$@' && mkdir -p $(@D) && $(empty)
 objects = $(patsubst %.c,$(BUILD)/%.o,$1)
 link = $(call show,LD)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
+
+# "$(call choice,NAME,TEXT)" names a file that is new whenever TEXT has changed. What is built
+# from the user's choice of a tool or a source depends on it.
+choice = $(BUILD)/choices/$1.$(firstword $(shell echo '$(subst ',,$2)' | cksum))
+record_choice = $(Q)mkdir -p $(@D) && rm -f $(basename $@).* && touch $@
+
+# A missing LLVM is reported only by the targets that need one.
+FIND_LLVM := $(foreach name,LLVM LLVM_CONFIG CLANG LLVM_AR,$(name)='$($(name))') scripts/find-llvm
+FOUND_LLVM := $(shell $(FIND_LLVM) 2>/dev/null)
+LLVM_CONFIG := $(word 2,$(FOUND_LLVM))
+CLANG := $(word 3,$(FOUND_LLVM))
+LLVM_AR := $(word 4,$(FOUND_LLVM))
+LLVM_CHOICE := $(call choice,llvm,$(FOUND_LLVM))
+
+$(LLVM_CHOICE):
+	$(Q)$(FIND_LLVM) >/dev/null
+	$(record_choice)
 
 # All checkouts share what they build, by content, so no output may name its checkout.
 CCACHE := $(if $(filter no,$(CACHE)),,$(shell command -v ccache))
@@ -75,12 +93,15 @@ endif
 
 user: $(TARGETS) ## Build all but the module
 
+# With another BUILD, nothing is written among the sources.
+MODULE := $(if $(filter build,$(BUILD)),,$(BUILD)/)kgmp.ko
+
 module: ## Build kgmp.ko for the kernel in KDIR
 	$(Q)scripts/build-module kdir '$(KDIR)'
-	$(Q)cp $(BUILD)/module/kdir/kgmp.ko kgmp.ko
+	$(Q)cp $(BUILD)/module/kdir/kgmp.ko $(MODULE)
 
 clean: ## Remove all that was built, except the cache of kernels
-	rm -rf $(BUILD) kgmp.ko
+	rm -rf $(BUILD) $(MODULE)
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | expand -t 12

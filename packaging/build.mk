@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 #
-# Installing, and the Debian packages: see docs/install.md.
+# Installing, the release tarball and the packages: see docs/install.md.
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
@@ -26,11 +26,13 @@ $(MAN_PAGES): packaging/man-page
 installer = $(Q)DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' LIBDIR='$(LIBDIR)' KDIR='$(KDIR)' \
 	VERSION=$(VERSION) packaging/install
 
-.PHONY: install install-user install-module install-dkms uninstall deb
+.PHONY: installable install install-user install-module install-dkms uninstall dist deb rpm
+
+installable: $$(filter-out $(BUILD)/examples/%,$$(TARGETS)) $(MAN_PAGES) ## Build only what install-user installs
 
 install: install-module install-user ## Install everything [PREFIX=/usr/local] [DESTDIR=] [KDIR=]
 
-install-user: user $(MAN_PAGES) ## Install all but the module
+install-user: installable ## Install all but the module
 	$(installer) add user unit
 
 install-module: module ## Install the module for the kernel in KDIR
@@ -41,6 +43,12 @@ install-dkms: ## Install the module's source, for DKMS to build
 
 uninstall: ## Remove what those installed, given the same variables
 	$(installer) remove user unit module dkms
+
+dist: ## Make the release tarball, which builds offline, in build
+	$(Q)packaging/make-dist $(VERSION) $(BUILD) && echo 'The tarball is $(BUILD)/kgmp-$(VERSION).tar.gz.'
+
+rpm: ## Build the RPM packages, in build/rpm
+	$(Q)packaging/make-rpm $(VERSION)
 
 deb: ## Build the Debian packages, in build/deb
 	$(Q)scripts/setup scripts/packages scripts/packages-deb

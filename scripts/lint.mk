@@ -6,7 +6,7 @@
 
 GOFMT ?= /usr/lib/go-1.19/bin/gofmt
 
-ALL_FILES = $(shell find * .ci \( -path '$(BUILD)' -o -name build -o -name fixtures \) -prune -o \
+ALL_FILES = $(shell find * .ci \( -path '$(BUILD)' -o -path third-party -o -name build -o -name fixtures \) -prune -o \
 	-type f ! -name '*.mod.c' -print)
 LINT_FILES := $(sort $(if $(FILES),$(shell find $(FILES) -name fixtures -prune -o -type f -print),$(ALL_FILES)))
 

@@ -7,7 +7,8 @@
 
 setup: ## Install the Debian packages that all targets need
 	$(Q)scripts/setup scripts/packages scripts/packages-test \
-		$(if $(T)$(KERNELS)$(CPUS)$(filter setup test-all,$(MAKECMDGOALS)),scripts/packages-test-all)
+		$(if $(T)$(KERNELS)$(CPUS)$(filter setup test-all,$(MAKECMDGOALS)),scripts/packages-test-all) \
+		$(if $(filter install%,$(T:selftests/%=%))$(KERNELS)$(CPUS)$(filter test-all,$(MAKECMDGOALS)),scripts/packages-deb)
 
 run_tests = $(Q)selftests/run $1 $(if $(KERNELS),--kernels $(KERNELS)) $(if $(CPUS),--cpus $(CPUS)) \
 	$(if $(SCHEDULERS),--schedulers $(SCHEDULERS)) $(T)

@@ -2,5 +2,5 @@
 
 .PHONY: test-install
 
-test-install: setup $(addprefix $(BUILD)/selftests/host/samples/,square.c host.c) ## Test make install, DKMS and the packages
-	$(Q)selftests/install/check
+test-install: ## Test the release tarball, make install, DKMS and the packages
+	$(Q)$(MAKE) test T=install

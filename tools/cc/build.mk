@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: MIT
 
-LLVM_CONFIG ?= llvm-config-19
-
 CC_SOURCES := $(wildcard tools/cc/*.c tools/cc/*/*.c)
 CC_FLAGS = -Itools/cc -Iuserlib/host -Iuserlib/task -isystem $(shell $(LLVM_CONFIG) --includedir) \
 	-DKGMP_CLANG='"$(CLANG)"'
-CC_LDLIBS = $(shell $(LLVM_CONFIG) --ldflags --libs) -lelf
+# An LLVM that is no part of the system may be static, or where the dynamic linker does not look.
+CC_LDLIBS = $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs) -lelf \
+	$(if $(filter static,$(shell $(LLVM_CONFIG) --shared-mode)),-lstdc++) \
+	$(addprefix -Xlinker -rpath=,$(filter-out /usr/lib% /lib%,$(shell $(LLVM_CONFIG) --libdir)))
 
 $(BUILD)/tools/cc/%: private SRC_FLAGS += $(CC_FLAGS)
+$(call objects,$(CC_SOURCES)): $(LLVM_CHOICE)
 $(BUILD)/kgmp-cc: private LDLIBS += $(CC_LDLIBS)
 $(BUILD)/kgmp-cc: $(call objects,$(CC_SOURCES) userlib/host/image.c)
 	$(link)

@@ -23,7 +23,8 @@ $(BUILD)/userlib/native/host.%: private SRC_FLAGS += -Wno-unused-parameter
 # API's names and the hooks global.
 NATIVE_TLS := $(BUILD)/userlib/native/tls
 $(NATIVE_TLS)/%: private SRC_FLAGS += -fPIC
-$(NATIVE_TLS)/task.o: userlib/task/host/tls.c
+$(call objects,$(wildcard userlib/native/tls/*.c)): $(LLVM_CHOICE)
+$(NATIVE_TLS)/task.o: userlib/task/host/tls.c $(LLVM_CHOICE)
 	$(compile)
 $(NATIVE_TLS)/libtls.a: $(NATIVE_TLS)/task.o \
 		$(call objects,$(wildcard userlib/native/tls/*.c userlib/host/tls/*.c))

@@ -3,8 +3,6 @@
 # What "kgmp build" finds in lib/kgmp: the headers for tasks, and libtask.a, an
 # archive of bitcode from which it takes only what a program reaches.
 
-LLVM_AR ?= llvm-ar-19
-
 TASK_LIB := $(BUILD)/lib/kgmp
 TASK_UPSTREAM := $(BUILD)/userlib/task/upstream
 TASK_HEADER_DIRS := uapi userlib/task/include userlib/task/libc/include
@@ -23,13 +21,17 @@ TASK_SOURCES += $(TASK_LIB_SOURCES)
 TASK_DEPS += $(TASK_LIB)/libtask.a $(TASK_LIB)/include/.complete
 TARGETS += $(TASK_LIB)/libtask.a $(TASK_LIB)/include/.complete
 
-$(TASK_UPSTREAM)/.complete: $(addprefix userlib/task/libc/upstream/,prepare files.sh) \
-		$(wildcard userlib/task/libc/upstream/port/*)
+TASK_UPSTREAM_CHOICE := $(call choice,libc,$(MUSL_SOURCE):$(COMPILER_RT_SOURCE))
+$(TASK_UPSTREAM_CHOICE):
+	$(record_choice)
+
+$(TASK_UPSTREAM)/.complete: $(addprefix userlib/task/libc/upstream/,prepare sources files.sh) \
+		$(wildcard userlib/task/libc/upstream/port/*) $(TASK_UPSTREAM_CHOICE) $(LLVM_CHOICE)
 	$(call show,LIBC)cache=$$($< $(CLANG) $(LLVM_AR) $(TASK_CFLAGS)) && \
 		rm -rf $(@D) && cp -r "$$cache" $(@D)
 
 $(TASK_LIB)/include/.complete: $(TASK_UPSTREAM)/.complete $(TASK_HEADERS)
-	$(call show,COPY)cp -r $(TASK_UPSTREAM)/include $(TASK_UPSTREAM)/licenses $(TASK_LIB)
+	$(call show,COPY)rm -r $(@D) && cp -r $(TASK_UPSTREAM)/include $(TASK_UPSTREAM)/licenses $(TASK_LIB)
 	$(Q)cp -r $(wildcard $(TASK_HEADER_DIRS:=/*)) $(@D) && touch $@
 
 $(BUILD)/userlib/task/libc/%: private SRC_FLAGS += -isystem $(TASK_UPSTREAM)/internal
