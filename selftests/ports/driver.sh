@@ -31,11 +31,14 @@ check "-MD lists the headers for the object" grep -Pzq '(?s)^the\\ main.o: main.
 check "-MM lists them alone" exits 0 "main.o: main.c" kgmp cc -MM -I"$odd" main.c
 check "-E reads standard input, with the macros of tasks" exits 0 "1 1 1 7" \
 	kgmp cc -E -P -DSEVEN=7 - <<<'__KGMP__ __unix__ __linux__ SEVEN'
+check "-MD in a link names the file and its target after the output" \
+	kgmp cc -MD -I"$odd" main.c first.o second*.o -o "$odd/app"
+check "and lists the headers there" grep -Pzq '(?s)^mon.*/app:.*main.c.*value.h' "$odd/app.d"
 check "-v says that it is clang" exits 0 "clang version" kgmp cc -v
 
 ar rcS "$odd/libparts.a" second*.o early.o first.o
 check "a link takes archives, in any order and without an index" \
-	kgmp cc -L "$odd" -lparts "the main.o" -lm -lpthread -ldl -Wl,-z,relro,--as-needed -Wl,-rpath -Wl,/x
+	kgmp cc -L "$odd" -Wl,-L. -lparts "the main.o" -lm -lpthread -ldl -Wl,-z,relro,--as-needed -Wl,-rpath -Wl,/x
 check "the image has the members that it needs" has a.out second
 check "and not the others" lacks a.out early
 check "nor unused functions" lacks a.out spare
@@ -58,6 +61,12 @@ ar rcS libnative.a native.o
 ar rcST libthin.a first.o
 head -c 1000 first.o >short.o
 head -c 3000 "$odd/libparts.a" >libshort.a
+# A changed letter in a symbol's name leaves valid bitcode, so only the checksum can tell.
+LC_ALL=C sed 's/first/firsu/' first.o >changed.o
+ar rcS libchanged.a changed.o
+: >empty.o
+echo 'int main = 3;' >variable.c
+printf '\xff\xfe-\0c\0' >utf16
 echo @loop >loop
 echo "'open" >unclosed
 while IFS='|' read -r message arguments; do
@@ -82,6 +91,11 @@ libnative.a(native.o) was not compiled for tasks|-L. -lnative
 thin archive|libthin.a
 short.o is damaged|short.o
 is damaged|libshort.a
+changed.o is damaged|changed.o
+libchanged.a(changed.o) is damaged|libchanged.a
+neither an object nor an archive|empty.o
+undefined function 'main'|-w variable.c
+save it as UTF-8|@utf16
 does one name itself|@loop
 never closed|@unclosed
 END
@@ -100,11 +114,20 @@ check "-fsanitize-trap" builds 'int f(int (*g)(int), int x) { return g(x) + x; }
 	-fsanitize=undefined -fsanitize-trap=undefined
 check "-fexceptions" builds 'void c(int *p) {} void f(void g(void)) { int x __attribute__((cleanup(c))); g(); }' -fexceptions
 check "a call of an alias" builds 'int g(int x) { return x; } int h(int) __attribute__((alias("g"))); int f(int x) { return h(x); }'
+check "and its results keep their sign" grep -q 's32' <(kgmp objdump odd.kgmp f)
+check "<math.h> in strict C89" kgmp cc -fsyntax-only -std=c89 -pedantic -Werror - \
+	<<<$'#include <math.h>\nint f(double x) { return isnan(x); }'
 check "inline assembly" refuses "use its C version" 'void f(void) { __asm__("nop"); }'
 check "the kernel's headers" refuses "-U__linux__" '#include <linux/futex.h>'
 check "a section for the loader" refuses "attribute constructor" \
 	'void g(void) {} __attribute__((section(".init_array"))) void (*p)(void) = g;'
 check "a name of the compiler's" refuses "choose another" 'int v __asm__("kgmp.f70000") = 2;'
+check "a function named as an intrinsic" refuses "choose another" \
+	'void g(void) __asm__("llvm.memcpy.p0.p0.i64"); void f(void) { g(); }'
+check "a variable named as one" refuses "choose another" 'extern int v __asm__("llvm.v"); int f(void) { return v; }'
+check "a variable named as a section" refuses "choose another" 'int v __asm__(".text");'
+check "a variable named setjmp" refuses "undefined variable" 'extern int setjmp; int f(void) { return setjmp; }'
+check "a malformed jump" refuses "<kgmp/task.h>" 'long __kgmp_long_jump(); long f(void) { return __kgmp_long_jump(); }'
 check "a malformed trap" refuses "<kgmp/task.h>" 'long __kgmp_trap_call(); long f(void) { return __kgmp_trap_call(); }'
 check "the attribute error" refuses "must not be called: why" \
 	'__attribute__((error("why"))) void g(void); void f(void) { g(); }'

@@ -77,6 +77,9 @@ char *stem(const char *path);
 /* driver/driver.c */
 bool run_driver(struct options *options, int argc, char **argv);
 
+/* ir/bitcode.c */
+void seal_object(const char *path);
+
 /* ir/front_end.c */
 void push_front_end_flags(struct strings *arguments, const struct options *options);
 

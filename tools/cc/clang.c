@@ -110,6 +110,9 @@ void run_task_clang(struct strings *arguments, const char *source, struct bytes 
 		/* Without types it crashes on the records of call sites, which DWARF 3 lacks. */
 		push(arguments, "-gdwarf-3");
 		push(arguments, "-gline-tables-only");
+		/* This keeps the types of functions, which tell whether a result is signed. */
+		push(arguments, "-Xclang");
+		push(arguments, "-gcodeview");
 		diagnostics.count = 0;
 		if (output)
 			output->count = 0;

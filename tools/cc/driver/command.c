@@ -7,15 +7,36 @@
 
 /* clang's options whose value can be the next word. */
 static const char *const with_value[] = {
-	"-[DUB]",     "-M[FJQT]", "-include",	    "-imacros", "-isystem", "-iquote",
-	"-idirafter", "-Xclang",  "-Xpreprocessor", "--param",	NULL,
+	"-[DUB]",    "-M[FJQT]",   "-include", "-imacros",	 "-isystem",
+	"-iquote",   "-idirafter", "-Xclang",  "-Xpreprocessor", "--param",
+	"-isysroot", "--sysroot",  "-iprefix", "-iwithprefix",	 NULL,
 };
 
-/* An image is always static, has its line numbers, and is optimized as a whole. */
+/* An image is always static, has line numbers and is optimized whole, so these change nothing. */
 static const char *const without_effect[] = {
-	"-g*",	   "-pipe",	"-s",	      "-static",	   "-static-*", "-pie",
-	"-no-pie", "-rdynamic", "-m64",	      "-mtune=*",	   "-mno-*",	"-f[pP][iI][cCeE]",
-	"-flto",   "-flto=*",	"-fuse-ld=*", "-Wa,--noexecstack", NULL,
+	"-g*",
+	"-pipe",
+	"-s",
+	"-static",
+	"-static-*",
+	"-pie",
+	"-no-pie",
+	"-rdynamic",
+	"-m64",
+	"-mtune=*",
+	"-mno-*",
+	"-f[pP][iI][cCeE]",
+	"-flto",
+	"-flto=*",
+	"-fuse-ld=*",
+	"-Wa,--noexecstack",
+	"-fcf-protection*",
+	NULL,
+};
+
+/* Options with which clang does all the work, and writes no object. */
+static const char *const front_end_only[] = {
+	"-E", "-M", "-MM", "-fsyntax-only", "--analyze", "-emit-ast", "-###", NULL,
 };
 
 static const char *const questions[] = {
@@ -53,7 +74,7 @@ bool matches(const char *word, const char *const *patterns)
 	return false;
 }
 
-/* That of the current word, whose first @length characters name an option. */
+/* The value of an option of @length characters: the rest of the current word, or the next word. */
 static const char *take_value(struct cursor *at, size_t length)
 {
 	if ((*at->word)[length])
@@ -89,7 +110,7 @@ static void stop_at(struct command *command, enum stage stage)
 		command->stage = stage;
 }
 
-/* An option of one letter and a value. False if the current word is none. */
+/* Takes an option that has one letter and a value. Returns false for any other word. */
 static bool take_letter(struct command *command, struct cursor *at)
 {
 	switch ((*at->word)[1]) {
@@ -110,7 +131,7 @@ static bool take_letter(struct command *command, struct cursor *at)
 		take_language(command, take_value(at, 2));
 		return true;
 	case 'z':
-		/* These keywords are all about ELF. */
+		/* The keywords of -z are all about ELF, which an image is not. */
 		take_value(at, 2);
 		return true;
 	default:
@@ -125,7 +146,7 @@ static void take_clang_option(struct command *command, struct cursor *at)
 	for (size_t i = 0; i < ARRAY_SIZE(refused); i++)
 		if (!fnmatch(refused[i].pattern, word, 0))
 			die("%s: %s", word, refused[i].why);
-	if (matches(word, (const char *[]){ "-E", "-M", "-MM", "-fsyntax-only", NULL }))
+	if (matches(word, front_end_only))
 		stop_at(command, STAGE_FRONT_END);
 	if (!strcmp(word, "-v"))
 		command->options->verbose = true;

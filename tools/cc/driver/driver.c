@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* "kgmp cc". Its objects hold LLVM's bitcode, and the link compiles the whole program. */
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,9 +69,12 @@ static void translate(const struct command *command, const char *source)
 		push(&arguments, options.output);
 	}
 	run_task_clang(&arguments, source, NULL);
+	if (command->stage == STAGE_OBJECT && options.output && strcmp(options.output, "-") != 0 &&
+	    is_regular_file(options.output))
+		seal_object(options.output);
 }
 
-/* As with other compilers, what is meant for the linker is then left unused. */
+/* Compiles each C file apart. As with other compilers, the linker's inputs are then ignored. */
 static void translate_each(const struct command *command)
 {
 	struct strings sources = {};
@@ -88,7 +92,30 @@ static void translate_each(const struct command *command)
 	free(sources.items);
 }
 
-/* Does all that the command asks for short of a link. True if @options describe one to do. */
+static bool has_clang_flag(const struct options *options, const char *pattern)
+{
+	for_each(flag, &options->clang_flags)
+		if (!fnmatch(pattern, *flag, FNM_EXTMATCH))
+			return true;
+	return false;
+}
+
+/* In a link clang writes to a pipe, so it cannot name the file and the target of -MD by itself. */
+static void name_dependencies(struct options *options)
+{
+	const char *output = options->output, *slash = strrchr(output, '/');
+	int directory_length = slash ? (int)(slash + 1 - output) : 0;
+
+	if (!has_clang_flag(options, "?(-Wp,)-M?(M)D?(,*)"))
+		return;
+	if (!has_clang_flag(options, "@(-MF*|-Wp,-M?(M)D,*)"))
+		push(&options->clang_flags,
+		     format("-MF%.*s%s.d", directory_length, output, stem(output)));
+	if (!has_clang_flag(options, "-M[QT]*"))
+		push(&options->clang_flags, format("-MQ%s", output));
+}
+
+/* Does all that the command asks for, except a link. Returns true if @options describe a link. */
 bool run_driver(struct options *options, int argc, char **argv)
 {
 	struct command command = { .options = options };
@@ -112,6 +139,7 @@ bool run_driver(struct options *options, int argc, char **argv)
 	find_link_inputs(&command);
 	options->is_executable = true;
 	options->output = options->output ?: "a.out";
+	name_dependencies(options);
 	finish_options(options);
 	return true;
 }

@@ -10,7 +10,7 @@ enum stage {
 	STAGE_IMAGE,
 	STAGE_OBJECT, /* -c */
 	STAGE_TEXT, /* -S */
-	STAGE_FRONT_END, /* -E, -M, -MM and -fsyntax-only, which clang does alone */
+	STAGE_FRONT_END, /* -E, -M, -fsyntax-only and the like, which clang does alone */
 };
 
 struct input {

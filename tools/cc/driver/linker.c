@@ -5,7 +5,7 @@
 
 #include "driver.h"
 
-/* They are about ELF, or about the order of archives, which does not matter here. */
+/* These options are about ELF, or about the order of archives, which does not matter here. */
 static const char *const without_effect[] = {
 	"--as-needed",
 	"--no-as-needed",
@@ -37,7 +37,10 @@ static const char *const without_effect_with_value[] = {
 	"-[zR]", "*-rpath", "*-rpath-link", "--version-script", "--exclude-libs", NULL,
 };
 
-/* Leaves an option that still lacks its value, and everything from an unknown one on. */
+/*
+ * Acts on the linker's words so far, and removes them from the list. An option stays there if its
+ * value has yet to come, and so does an unknown option, for find_link_inputs() to report.
+ */
 void take_linker_words(struct command *command)
 {
 	struct strings *words = &command->linker_words, left = {};
@@ -55,6 +58,8 @@ void take_linker_words(struct command *command)
 		else if (starts_with(word, "-l") && word[2])
 			push(&command->inputs,
 			     (struct input){ word + 2, INPUT_LIBRARY, command->whole });
+		else if (starts_with(word, "-L") && word[2])
+			push(&command->library_path, word + 2);
 		else if (*word && *word != '-')
 			push(&command->inputs,
 			     (struct input){ word, INPUT_OBJECT, command->whole });

@@ -20,6 +20,13 @@ find_program(KGMP_COMMAND kgmp PATHS "${kgmp_prefix}/bin" "${kgmp_prefix}"
 set(CMAKE_C_COMPILER "${KGMP_COMMAND}" cc)
 set(CMAKE_CROSSCOMPILING_EMULATOR "${KGMP_COMMAND};run" CACHE STRING "What runs an image")
 
+# Archives get no index. The link needs none, and the llvm-ar that CMake finds may be too old to
+# read the objects.
+set(CMAKE_C_ARCHIVE_CREATE "<CMAKE_AR> qcS <TARGET> <LINK_FLAGS> <OBJECTS>")
+set(CMAKE_C_ARCHIVE_APPEND "<CMAKE_AR> qS <TARGET> <LINK_FLAGS> <OBJECTS>")
+set(CMAKE_C_ARCHIVE_FINISH "")
+find_program(CMAKE_AR ar NO_CMAKE_FIND_ROOT_PATH)
+
 # The system's libraries are machine code. Add the prefixes of those that were built as tasks.
 list(APPEND CMAKE_FIND_ROOT_PATH "${CMAKE_CURRENT_LIST_DIR}")
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)

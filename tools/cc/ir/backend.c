@@ -22,6 +22,8 @@ static const char *const llvm_options[] = {
 	"-pre-RA-sched=list-hybrid",
 	/* A large local of a rare callee must not make its caller outgrow the first segment. */
 	"-inline-max-stacksize=128",
+	/* The reader would abort at an invalid module. verify_bitcode() gives a better error. */
+	"-disable-auto-upgrade-debug-info",
 #if BACKEND_TRAPS_UNREACHABLE
 	"-bpf-disable-trap-unreachable",
 #endif

@@ -8,6 +8,8 @@
 static const char *const default_flags[] = {
 	"-O2",
 	"-fno-math-errno",
+	/* <math.h>'s macros use long long, for which -std=c89 -pedantic would blame the user. */
+	"-Wno-long-long",
 	"-D__KGMP__",
 	"-D__unix__",
 	"-D__unix",
@@ -33,7 +35,7 @@ static const char *const required_flags[] = {
 	"-fno-gnu-inline-asm",
 	"-fno-stack-protector",
 	"-fno-exceptions",
-	/* These put data among the code. Calls through pointers are checked in any case. */
+	/* These sanitizers put data among the code. Calls through pointers are checked anyway. */
 	"-fno-sanitize=function,kcfi",
 	"-fno-crash-diagnostics",
 	"-Qunused-arguments",
@@ -41,12 +43,12 @@ static const char *const required_flags[] = {
 	"-disable-llvm-passes",
 };
 
-/* All but what to make, and of what. */
+/* Adds every flag except those that name the input and the kind of output. */
 void push_front_end_flags(struct strings *arguments, const struct options *options)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(default_flags); i++)
 		push(arguments, default_flags[i]);
-	/* Before the user's, which may name a directory that also holds the host's C library. */
+	/* This precedes the user's flags, which may name the directory of the host's headers. */
 	push(arguments, format("-isystem%s/include", options->library));
 	for_each(flag, &options->clang_flags)
 		push(arguments, *flag);

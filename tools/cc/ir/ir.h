@@ -116,6 +116,7 @@ void exit_on_errors(void);
 
 /* bitcode.c */
 LLVMModuleRef parse_bitcode(const char *bytes, size_t size, const char *name, bool with_bodies);
+void verify_bitcode(LLVMModuleRef module, const char *name);
 void blame_bitcode(void);
 
 /* advice.c */

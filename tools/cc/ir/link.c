@@ -75,6 +75,7 @@ static void link_member(LLVMModuleRef module, const Elf_Arsym *entry)
 	if (!bytes)
 		die("%s is damaged: build or install kgmp again", library.path);
 	other = parse_bitcode(bytes, size, library.path, true);
+	verify_bitcode(other, library.path);
 	elf_end(member);
 
 	/* The user's definition wins over one that merely shares a member with what is wanted. */
@@ -214,7 +215,8 @@ static bool lacks_a_symbol(LLVMModuleRef module)
  */
 static void list_kept(LLVMModuleRef module, const struct options *options, struct strings *names)
 {
-	if (options->is_executable && !defines(module, "main"))
+	if (options->is_executable &&
+	    (!defines(module, "main") || LLVMGetNamedGlobal(module, "main")))
 		die("undefined function 'main': for an image that a host calls, use 'kgmp build'");
 	if (options->is_executable && (options->ignores_unused || !lacks_a_symbol(module)))
 		push(names, "main");

@@ -81,9 +81,10 @@ static void refuse_redefinitions(LLVMModuleRef module, LLVMModuleRef other)
 	free(symbols.items);
 }
 
-static void join(LLVMModuleRef *module, LLVMModuleRef other)
+static void join(LLVMModuleRef *module, LLVMModuleRef other, const char *name)
 {
 	refuse_symbols(other);
+	verify_bitcode(other, name);
 	if (!*module) {
 		*module = other;
 		return;
@@ -121,7 +122,7 @@ static void take_archive(LLVMModuleRef *module, const struct object *file, bool 
 		end += ARCHIVE_HEADER + round_up(member.size, 2);
 		/* The index and the table of long names have names that start with a slash. */
 		if (*header->ar_name != '/' && whole)
-			join(module, parse_object(&member, true));
+			join(module, parse_object(&member, true), member.name);
 		else if (*header->ar_name != '/')
 			offer_member(member);
 		elf_next(entry);
@@ -147,7 +148,7 @@ static void take_compiled(LLVMModuleRef *module, const struct options *options, 
 	if (has_magic(&file, ARCHIVE_MAGIC))
 		take_archive(module, &file, whole);
 	else
-		join(module, parse_object(&file, true));
+		join(module, parse_object(&file, true), path);
 }
 
 static bool is_needed(LLVMModuleRef module, const struct object *member, bool needs_main)
@@ -161,7 +162,7 @@ static bool is_needed(LLVMModuleRef module, const struct object *member, bool ne
 	return false;
 }
 
-/* The first member that has a symbol supplies it, wherever on the command line it was used. */
+/* Unlike with ld, an archive also supplies the files that follow it on the command line. */
 static void take_members(LLVMModuleRef module, bool needs_main)
 {
 	for (size_t i = 0; i < members.count;) {
@@ -169,7 +170,7 @@ static void take_members(LLVMModuleRef module, bool needs_main)
 
 		if (!is_needed(module, member, needs_main))
 			continue;
-		join(&module, parse_object(member, true));
+		join(&module, parse_object(member, true), member->name);
 		member->definitions.count = 0;
 		i = 0;
 	}
@@ -183,7 +184,7 @@ LLVMModuleRef read_inputs(const struct options *options)
 		if (is_compiled(*path))
 			take_compiled(&module, options, *path);
 		else
-			join(&module, run_front_end(options, *path));
+			join(&module, run_front_end(options, *path), *path);
 	}
 	module = module ?: LLVMModuleCreateWithName("program");
 	take_members(module, options->is_executable);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Pass: name, with its line, all that a task cannot do. clang has refused inline assembly. */
+/* Pass: report each thing that a task cannot do, with its line. clang reports inline assembly. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,9 +11,9 @@ static const char *const loader_sections[] = { ".init_array", ".preinit_array", 
 					       ".ctors", ".dtors" };
 
 static const char *const built_in[] = { "__kgmp_trap_call", "__kgmp_self", "__kgmp_init_tls",
-					"__kgmp_long_jump" };
+					"__kgmp_long_jump", "__kgmp_release_all_blocks" };
 
-/* What is left of these after legalization, the backend expands in place. */
+/* The backend expands these intrinsics in place, if legalization has left them. */
 static const char *const inline_intrinsics[] = {
 	"abs",	      "bitreverse", "bswap",
 	"copysign",   "ctlz",	    "ctpop",
@@ -45,8 +45,11 @@ static bool is_listed(const char *name, const char *const *list, size_t count)
 
 bool is_undefined(LLVMValueRef symbol)
 {
-	return LLVMIsDeclaration(symbol) && LLVMGetFirstUse(symbol) &&
-	       !IS_LISTED(name_of(symbol), built_in) && !is_setjmp(name_of(symbol));
+	const char *name = name_of(symbol);
+
+	if (LLVMIsAFunction(symbol) && (IS_LISTED(name, built_in) || is_setjmp(name)))
+		return false;
+	return LLVMIsDeclaration(symbol) && LLVMGetFirstUse(symbol);
 }
 
 static void refuse_undefined(LLVMValueRef symbol)
@@ -64,38 +67,54 @@ static void refuse_undefined(LLVMValueRef symbol)
 			 LLVMIsAFunction(symbol) ? "function" : "variable", name);
 }
 
+/* Whether clang made @symbol up, or else the program named it, as an asm label can. */
+static bool is_made_by_clang(LLVMValueRef symbol)
+{
+	LLVMLinkage linkage = LLVMGetLinkage(symbol);
+
+	if (LLVMIsAFunction(symbol))
+		return LLVMIsDeclaration(symbol) && !LLVMGetSubprogram(symbol);
+	return linkage == LLVMAppendingLinkage || linkage == LLVMPrivateLinkage ||
+	       starts_with(name_of(symbol), ".compoundliteral");
+}
+
 static bool is_reserved(LLVMValueRef symbol)
 {
 	const char *name = name_of(symbol);
 
+	/* Such names belong to LLVM's intrinsics and to the object's sections. */
+	if (starts_with(name, "llvm.") || *name == '.')
+		return !is_made_by_clang(symbol);
 	return starts_with(name, FUNCTION_SYMBOL) || !strcmp(name, START_FUNCTION) ||
 	       (IS_LISTED(name, built_in) && !LLVMIsDeclaration(symbol));
 }
 
-static bool is_run_by_loader(LLVMValueRef symbol)
+static void refuse_reserved(LLVMValueRef symbol)
 {
-	const char *section = LLVMIsAGlobalVariable(symbol) ? LLVMGetSection(symbol) : NULL;
-
-	return section && IS_LISTED(section, loader_sections);
+	if (is_reserved(symbol))
+		error_at(symbol, "the name '%s' is the compiler's: choose another",
+			 name_of(symbol));
 }
 
-/* What a file's symbols show, before linking renames them and forgets their sections. */
+/* Checks one file's symbols, before linking renames them and forgets their sections. */
 void refuse_symbols(LLVMModuleRef module)
 {
-	struct values symbols = symbols_of(module);
+	for_each_function(function, module)
+		refuse_reserved(function);
+	for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias;
+	     alias = LLVMGetNextGlobalAlias(alias))
+		refuse_reserved(alias);
+	for_each_variable(variable, module) {
+		const char *section = LLVMGetSection(variable);
 
-	for_each(symbol, &symbols) {
-		if (is_reserved(*symbol))
-			error_at(*symbol, "the name '%s' is the compiler's: choose another",
-				 name_of(*symbol));
-		if (is_run_by_loader(*symbol))
+		refuse_reserved(variable);
+		if (section && IS_LISTED(section, loader_sections))
 			error_at(
-				*symbol,
+				variable,
 				"nothing runs the section %s: use the attribute constructor or destructor",
-				LLVMGetSection(*symbol));
+				section);
 	}
 	exit_on_errors();
-	free(symbols.items);
 }
 
 /* Whether a call of one of the built-in functions agrees with <kgmp/trap.h>. */
@@ -107,6 +126,12 @@ static bool is_well_formed(LLVMValueRef call)
 		return LLVMTypeOf(call) == LLVMInt64Type();
 	if (!strcmp(name, "__kgmp_init_tls"))
 		return !strcmp(name_of(function_of(call)), START_FUNCTION);
+	if (!strcmp(name, "__kgmp_release_all_blocks"))
+		return LLVMTypeOf(call) == LLVMVoidType();
+	if (!strcmp(name, "__kgmp_long_jump"))
+		return LLVMTypeOf(call) == LLVMVoidType() && LLVMGetNumArgOperands(call) == 2 &&
+		       LLVMTypeOf(LLVMGetOperand(call, 0)) == pointer_type() &&
+		       LLVMTypeOf(LLVMGetOperand(call, 1)) == LLVMInt64Type();
 	if (strcmp(name, "__kgmp_trap_call") != 0)
 		return true;
 	for (unsigned int i = 0; i < LLVMGetNumArgOperands(call); i++)
