@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <threads.h>
 #include <time.h>
@@ -123,6 +124,29 @@ static void *clean_up(void *arg)
 	return arg;
 }
 
+static void *exit_with_array(void *size)
+{
+	volatile char array[(size_t)size];
+
+	array[0] = 1;
+	pthread_exit((void *)array);
+}
+
+/* If pthread_exit() kept the arrays, each thread's would lie at a new address. */
+static bool reuses_arrays(void)
+{
+	const long size = 64 << 10, threads = 100;
+	long lowest = LONG_MAX, highest = 0;
+
+	for (long i = 0; i < threads; i++) {
+		long address = finish(start(exit_with_array, (void *)size));
+
+		lowest = MIN(lowest, address);
+		highest = MAX(highest, address);
+	}
+	return highest - lowest < threads / 2 * size;
+}
+
 static void *name_self(void *arg)
 {
 	(void)arg;
@@ -155,6 +179,7 @@ static void try_lives(void)
 	SHOW(pthread_join(pthread_self(), NULL));
 	thread = start(name_self, NULL);
 	SHOW(finish(thread) == (long)thread);
+	SHOW(reuses_arrays());
 
 	pthread_key_create(&key, note);
 	SHOW(finish(start(clean_up, NULL)));

@@ -13,6 +13,8 @@
 
 #include "ir.h"
 
+#define RELEASE_ALL "__kgmp_release_all_blocks"
+
 #define STEP(field) offsetof(struct kgmp_step, field)
 #define SAVED(field) \
 	{ STEP(field), offsetof(struct jump, field), 8 * sizeof(((struct jump){}).field) }
@@ -98,8 +100,18 @@ static LLVMValueRef expand_longjmp(LLVMValueRef call)
 	return build_asm(format("call %d", PSEUDO_LEAVE), "~{memory}", LLVMVoidType(), NULL);
 }
 
+/* For pthread_exit(), which leaves every frame of the task. */
+static LLVMValueRef expand_release_all(LLVMValueRef call)
+{
+	if (chain_offset)
+		call_helper("__kgmp_jump_release_all", LLVMVoidType(), build_chain_start());
+	return call;
+}
+
 static LLVMValueRef expand(LLVMValueRef inst)
 {
+	if (!strcmp(callee_name(inst), RELEASE_ALL))
+		return expand_release_all(inst);
 	if (is_setjmp(callee_name(inst)) && LLVMIsDeclaration(LLVMGetCalledValue(inst)))
 		return expand_setjmp(inst);
 	return strcmp(callee_name(inst), "__kgmp_long_jump") ? NULL : expand_longjmp(inst);
@@ -163,7 +175,7 @@ static bool is_used_setjmp(LLVMValueRef function)
 void expand_long_jumps(LLVMModuleRef module, struct program *program)
 {
 	for_each_function(function, module) {
-		if (is_used_setjmp(function)) {
+		if (is_used_setjmp(function) || !strcmp(name_of(function), RELEASE_ALL)) {
 			chain_block_owners(module, program);
 			break;
 		}

@@ -7,7 +7,7 @@
 
 struct block;
 
-/* In the frame of each function with alloca() blocks, in a program that calls setjmp(). */
+/* In the frame of each function with alloca() blocks, in a program that can leave frames early. */
 struct block_owner {
 	struct block_owner *outer;
 	struct block **list;
@@ -25,5 +25,8 @@ struct jump {
 
 /* The compiler expands it in place. */
 _Noreturn void __kgmp_long_jump(const struct jump *jump, long value);
+
+/* So it does this, which frees the blocks of all the task's frames. The task must then end. */
+void __kgmp_release_all_blocks(void);
 
 #endif

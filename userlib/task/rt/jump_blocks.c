@@ -18,3 +18,8 @@ void __kgmp_jump_release_blocks(const struct jump *jump, struct block_owner **in
 	if (jump->owner)
 		__kgmp_alloca_release(jump->owner->list, jump->newest);
 }
+
+void __kgmp_jump_release_all(struct block_owner **innermost)
+{
+	__kgmp_jump_release_blocks(&(struct jump){}, innermost);
+}

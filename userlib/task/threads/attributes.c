@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The attributes of threads, and of what they wait on. */
+/* The attributes of threads, mutexes, conditions, read-write locks and barriers. */
 #include <limits.h>
 #include <string.h>
 
@@ -15,7 +15,7 @@ struct __attribute__((may_alias)) attributes {
 
 DEFINE_INSIDE(attributes, pthread_attr_t)
 
-/* For a choice between 0 and @last, of which tasks have only the first. */
+/* Sets an attribute whose valid values are 0 to @last, and of which tasks support only 0. */
 static int only_default(int choice, int last)
 {
 	if (choice < 0 || choice > last)

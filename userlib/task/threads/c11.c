@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* C11's <threads.h>, on POSIX's. */
+/* C11's <threads.h>, built on POSIX's threads. */
 #include <stdlib.h>
 #include <threads.h>
 

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the parts of POSIX threads share. A thread is a task. As with signals on Linux, neither
- * kgmp_cancel() nor a deadline ends any of its waits.
+ * What the parts of POSIX threads share. Each thread is a task. Neither kgmp_cancel() nor a
+ * deadline ends a wait in these calls, because POSIX gives most of them no way to report that.
+ *
+ * A word that several tasks use without a lock is read and changed by the sequentially consistent
+ * operations of sync/word.h, unless a comment gives another order and the reason for it.
  */
 #ifndef KGMP_THREADS_COMMON_H
 #define KGMP_THREADS_COMMON_H
@@ -15,7 +18,7 @@
 /* Clang refuses _Thread_local for BPF, so the compiler knows such variables by this mark. */
 #define PER_TASK __attribute__((annotate("kgmp.thread_local")))
 
-/* Defines NAME_of(), which gives the struct NAME that lies in one of musl's opaque types. */
+/* We keep a struct NAME inside each of musl's opaque types. This defines NAME_of() to reach it. */
 #define DEFINE_INSIDE(name, opaque)                                                       \
 	_Static_assert(sizeof(struct name) <= sizeof(opaque), "it fits");                 \
 	_Static_assert(_Alignof(struct name) <= _Alignof(opaque), "it is aligned there"); \
@@ -54,8 +57,9 @@ static inline __attribute__((always_inline)) int await_change(uint32_t *word, ui
 }
 
 /*
- * A condition or a barrier may be destroyed once its waiters have been released, which is before
- * they have run. So it counts its visitors, and destroying it waits until they have left.
+ * POSIX lets a program destroy a condition or a barrier as soon as its waiters have been woken,
+ * even if they have yet to run. So each counts its visitors, the tasks that are inside a wait on
+ * it. The destroying task sets this bit in the count, and waits until they have all left.
  */
 #define VISITORS_AWAITED (1U << 31)
 
@@ -79,11 +83,11 @@ static inline void visitors_await(uint32_t *visitors)
 		await_change(visitors, now, KGMP_WAIT_WAITGROUP, NEVER);
 }
 
-/* mutex.c: gives up a mutex however often the caller holds it, and takes it back. */
+/* mutex.c: unlock a mutex, however often the caller has locked it, and later restore that. */
 int __kgmp_mutex_leave(pthread_mutex_t *outside, unsigned int *depth);
 void __kgmp_mutex_return(pthread_mutex_t *mutex, unsigned int depth);
 
-/* thread.c: makes sure that the end of the calling task is noticed. 0 or ENOMEM. */
+/* thread.c: gives the calling task a thread's record, if it has none. Returns 0 or ENOMEM. */
 int __kgmp_thread_adopt(void);
 
 /* key.c */

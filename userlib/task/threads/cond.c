@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* POSIX's conditions. A waiter notes the number of signals while it still holds the mutex. */
+/*
+ * POSIX's condition variables. A waiter reads the count of signals while it still holds the mutex,
+ * and then waits for that count to change. So it misses no signal that follows its unlock.
+ */
 #include "common.h"
 
 struct __attribute__((may_alias)) cond {
@@ -53,7 +56,7 @@ int pthread_cond_timedwait(pthread_cond_t *restrict cond, pthread_mutex_t *restr
 	return await_signal(cond_of(cond), mutex, (struct timeout){ cond_of(cond)->clock, when });
 }
 
-/* The word to wake the waiters on, or NULL if there is none. */
+/* Counts a signal, and returns the word that the waiters watch. NULL if no task waits. */
 static uint32_t *announce(struct cond *cond)
 {
 	if (!load(&cond->visitors))

@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: MIT
-/* Thread-specific data. A value counts only under the generation of its key that it was set in. */
+/*
+ * Thread-specific data. Each key has a generation, which advances when the key is created and when
+ * it is deleted. A thread's value records the generation, and reads as NULL once that has passed.
+ */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common.h"
 
-/* Odd while the key exists. */
+typedef void destructor_fn(void *value);
+
+/* A generation is odd while its key exists. */
 static unsigned long generations[PTHREAD_KEYS_MAX];
-static void (*destructors[PTHREAD_KEYS_MAX])(void *);
+static destructor_fn *destructors[PTHREAD_KEYS_MAX];
 
 struct specifics {
 	size_t count;
@@ -26,7 +31,8 @@ int pthread_key_create(pthread_key_t *key, void (*destructor)(void *))
 		unsigned long generation = load(&generations[i]);
 
 		if (!(generation & 1) && replace(&generations[i], &generation, generation + 1)) {
-			destructors[i] = destructor;
+			/* Pairs with the load in call_destructors(). */
+			__atomic_store_n(&destructors[i], destructor, __ATOMIC_RELEASE);
 			*key = i;
 			return 0;
 		}
@@ -81,13 +87,17 @@ int pthread_setspecific(pthread_key_t key, const void *value)
 	return err;
 }
 
-/* Whether it called any. A destructor may set values, and so move them all. */
+/* Returns whether it called any. A destructor may set values, which can reallocate @mine. */
 static bool call_destructors(void)
 {
 	bool called = false;
 
 	for (pthread_key_t key = 0; key < mine->count; key++) {
-		void (*destructor)(void *) = destructors[key];
+		/*
+		 * Pairs with the store in pthread_key_create(). If the key has been made anew and
+		 * this is its new destructor, then the generation that is read next is new too.
+		 */
+		destructor_fn *destructor = __atomic_load_n(&destructors[key], __ATOMIC_ACQUIRE);
 		void *value = pthread_getspecific(key);
 
 		if (!value || !destructor)

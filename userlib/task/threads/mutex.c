@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* POSIX's mutexes, on the scheduler's. */
+/* POSIX's mutexes, built on struct kgmp_mutex. */
 #include <limits.h>
 
 #include "common.h"
 
-/* A normal mutex uses only the lock. */
+/* A normal mutex leaves @owner and @depth at 0. Only the holder touches @depth. */
 struct __attribute__((may_alias)) mutex {
 	struct kgmp_mutex lock;
 	long owner;
@@ -14,6 +14,7 @@ struct __attribute__((may_alias)) mutex {
 
 DEFINE_INSIDE(mutex, pthread_mutex_t)
 
+/* Relaxed order is enough: only this task ever stores its own id, or replaces it. */
 static bool is_mine(struct mutex *mutex)
 {
 	return __atomic_load_n(&mutex->owner, __ATOMIC_RELAXED) == __kgmp_self();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* pthread_once(), on the scheduler's. */
+/* pthread_once(), built on kgmp_once(). */
 #include "common.h"
 
 DEFINE_INSIDE(kgmp_once, pthread_once_t)

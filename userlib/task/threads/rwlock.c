@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
- * POSIX's read-write locks. Unlike the scheduler's own, they let a reader lock again while a writer
- * waits, so readers go first, as in glibc. Writers that wait queue on a mutex, and an unlock wakes
- * only the first of them.
+ * POSIX's read-write locks. Unlike struct kgmp_rwlock, they must let a reader lock again while a
+ * writer waits. So readers go first, as in glibc. Waiting writers queue on a mutex, and only its
+ * holder watches the state, so that an unlock wakes one writer and not all.
  */
 #include "common.h"
 
-/* The state counts the readers, or is a lock word that names the writer. */
+/* The state is the number of readers, or the writer's held_by_self(). A waiter adds AWAITED. */
 #define READERS KGMP_LOCK_HOLDER
 #define AWAITED (1U << 30)
 

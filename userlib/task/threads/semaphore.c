@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* POSIX's unnamed semaphores. One word has the value in its low half, and the waiters above. */
+/* POSIX's unnamed semaphores. The state has the value in its low half, and counts waiters above. */
 #include <limits.h>
 #include <semaphore.h>
 
@@ -7,7 +7,7 @@
 
 #define WAITER (1ULL << 32)
 
-/* A sem_t is aligned to only 4, and has room to spare. */
+/* A sem_t is aligned to only 4 bytes, so the state lies at its first multiple of 8. */
 static uint64_t *state_of(sem_t *semaphore)
 {
 	return (uint64_t *)((char *)semaphore + (uintptr_t)semaphore % sizeof(uint64_t));

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* POSIX's spin locks. They park: a task that spun would keep a preempted holder from its P. */
+/* POSIX's spin locks. They park, since spinning could keep a preempted holder from running. */
 #include "common.h"
 
-/* The lock is a lock word, with one more bit. */
+/* The lock is 0, or its holder's held_by_self(). A waiter adds this bit. */
 #define AWAITED (1U << 30)
 
 static uint32_t *word_of(pthread_spinlock_t *lock)

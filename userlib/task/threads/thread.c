@@ -1,25 +1,30 @@
 // SPDX-License-Identifier: MIT
 /*
- * A thread's life. A task that pthread_create() did not start is adopted when it first needs a
- * pthread_t or a key's value. It is then a detached thread, unless it runs main.
+ * Starting, ending and joining threads. A task that pthread_create() did not start is adopted,
+ * which gives it a thread's record, when it first needs a pthread_t or sets a key's value. It is
+ * then a detached thread, unless it runs main.
  */
 #include <stdlib.h>
 #include <string.h>
 
 #include "../libc/exit.h"
+#include "../rt/jump.h"
 #include "common.h"
 
-/* The thread frees its own record if it is detached by its end, and else the joiner or detacher. */
+/*
+ * A thread that is DETACHED when it ends frees its own record. Any other leaves the record to
+ * whoever joins or detaches it, and the change to ENDED publishes its result to that task.
+ */
 enum {
 	JOINABLE,
-	AWAITED,
+	AWAITED, /* a task waits to join it */
 	DETACHED,
 	ENDED,
 };
 
 struct __pthread {
 	uint32_t state;
-	bool is_counted; /* in the group of those that are running */
+	bool is_counted; /* in @running */
 	bool cancel_state, cancel_type;
 	void *result;
 	struct __ptcb *cleanups;
@@ -27,8 +32,10 @@ struct __pthread {
 };
 
 static pthread_t current PER_TASK;
+/* The threads from pthread_create(), for which pthread_exit() in main waits. */
 static struct kgmp_waitgroup running;
 
+/* key.c replaces this in a program that has keys. */
 __attribute__((weak)) void __kgmp_destroy_specifics(void)
 {
 }
@@ -104,7 +111,7 @@ int pthread_create(pthread_t *restrict made, const pthread_attr_t *restrict attr
 		pthread_attr_getdetachstate(attr, &detach_state);
 	thread->state = detach_state == PTHREAD_CREATE_DETACHED ? DETACHED : JOINABLE;
 	thread->is_counted = true;
-	/* Programs count on glibc's order, in which a new thread finds its handle stored. */
+	/* As in glibc, the handle is stored before the thread starts. Programs count on that. */
 	*made = thread;
 	kgmp_wg_add(&running, 1);
 	if (kgmp_go(run_thread, thread, function, arg) > 0)
@@ -127,6 +134,8 @@ void pthread_exit(void *result)
 		kgmp_wg_wait(&running);
 		exit(0);
 	}
+	/* The thread-local variables may be in one of these blocks, so nothing else may follow. */
+	__kgmp_release_all_blocks();
 	for (;;)
 		__kgmp_trap(KGMP_TRAP_RETURN, result);
 }
@@ -151,8 +160,10 @@ static inline __attribute__((always_inline)) int join(pthread_t thread, void **r
 		return state == ENDED ? reap(thread, result) : EINVAL;
 	while (!err && load(&thread->state) == AWAITED)
 		err = await_change(&thread->state, AWAITED, KGMP_WAIT_WAITGROUP, timeout);
-	return replace(&thread->state, &(uint32_t){ AWAITED }, JOINABLE) ? err :
-									   reap(thread, result);
+	/* After a timeout the thread becomes joinable again, unless it has ended meanwhile. */
+	if (replace(&thread->state, &(uint32_t){ AWAITED }, JOINABLE))
+		return err;
+	return reap(thread, result);
 }
 
 int pthread_join(pthread_t thread, void **result)

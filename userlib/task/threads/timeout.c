@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Waits with a time limit, which borrow the task's deadline. */
+/* Waits with a time limit. Each sets the task's deadline, and restores the old one afterwards. */
 #include <sys/param.h>
 
 #include "common.h"
 
-/* Every wait that can time out fails at once in a cancelled task, so such a task polls. */
+/* In a cancelled task, every wait that a deadline could end fails at once. So such a task polls. */
 #define POLL_INTERVAL KGMP_MILLISECOND
 /* Longer waits are made in several parts, so no sum of times overflows. */
 #define LONGEST_SECONDS (1L << 30)
@@ -26,7 +26,10 @@ static int64_t time_left(struct timeout timeout)
 	       timeout.when->tv_nsec - now.tv_nsec;
 }
 
-/* @attempt gives 0 if it need not wait, and otherwise waits interruptibly. */
+/*
+ * Calls @attempt until it returns 0 or the time is up. @attempt must wait interruptibly, and must
+ * succeed even after the deadline if it need not wait.
+ */
 int __kgmp_attempt_until(struct timeout timeout, int (*attempt)(void *), void *arg)
 {
 	int64_t deadline, left;
