@@ -30,7 +30,7 @@ static void push_c_files(struct strings *arguments, const char *directory)
 		push(arguments, format("%s/%s", directory, entries[i]->d_name));
 }
 
-/* Of the user's flags only the sanitizers apply. Gives the path of one object, held in memory. */
+/* Compiles the runtime, with the user's sanitizers, into an object in memory. Returns its path. */
 static const char *compile_shim(const struct options *options, const char *shim)
 {
 	int fd = memfd_create("kgmp-native", 0);

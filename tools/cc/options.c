@@ -99,7 +99,7 @@ static void pass_to_clang(struct options *options, const char *flag, const char 
 
 void add_include_directory(struct options *options, const char *directory)
 {
-	/* That one also holds the host's C library, which must not hide the tasks'. */
+	/* /usr/include also holds the host's C library, which must not hide the tasks' headers. */
 	pass_to_clang(options, strcmp(directory, "/usr/include") ? "-I" : "-isystem", directory);
 }
 
@@ -130,7 +130,7 @@ static void take_option(struct options *options, int option, const char *word)
 		push(&options->clang_flags, format("-std=%s", optarg));
 		break;
 	case 'l':
-		/* These are all part of the task library. */
+		/* -lm, -lpthread and the like are part of the task library. No other is known. */
 		if (access(format("%s/lib/lib%s.a", find_task_library(), optarg), F_OK))
 			die("tasks cannot link with -l%s: give the library's C files instead, or use 'kgmp cc'",
 			    optarg);
@@ -214,7 +214,7 @@ static char *identifier(const char *text)
 	return name;
 }
 
-/* Beside the executable in a build tree, and beside its directory once installed. */
+/* It is beside this executable in a build tree, and beside its directory once installed. */
 const char *find_task_library(void)
 {
 	static const char *const candidates[] = { "lib/kgmp", "../lib/kgmp", "." };

@@ -9,7 +9,7 @@
 
 static struct values users_units;
 
-/* Call it before the task library is linked. */
+/* Records which files are the user's, so it must run before the task library is linked. */
 void note_users_code(LLVMModuleRef module)
 {
 	users_units.count = LLVMGetNamedMetadataNumOperands(module, "llvm.dbg.cu");
@@ -17,7 +17,7 @@ void note_users_code(LLVMModuleRef module)
 	LLVMGetNamedMetadataOperands(module, "llvm.dbg.cu", users_units.items);
 }
 
-/* Of the function in which @inst was written, wherever it has been inlined. Or NULL. */
+/* The debug record of the function in which @inst was written, even if it was inlined. Or NULL. */
 LLVMMetadataRef subprogram_of(LLVMValueRef inst)
 {
 	LLVMMetadataRef location = LLVMInstructionGetDebugLoc(inst);
@@ -65,7 +65,7 @@ static struct access block(LLVMValueRef call, int pointer, bool is_write)
 				build_to_bits(LLVMGetOperand(call, 2), LLVMInt64Type()), is_write };
 }
 
-/* Returns how many there are. The builder must be just before @inst. */
+/* Lists and counts what @inst reads and writes. The builder must be just before @inst. */
 unsigned int list_accesses(LLVMValueRef inst, struct access accesses[MAX_ACCESSES])
 {
 	const char *name = callee_name(inst);

@@ -38,7 +38,7 @@ static const struct {
 	  "add -fsanitize-trap=all, or use sanitizers with 'kgmp build --native'" },
 };
 
-/* NULL if there is nothing to say but that it is undefined. */
+/* Returns the way round the absent function @name, or NULL if none is known. */
 const char *advice_for(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(absent); i++)

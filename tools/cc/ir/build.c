@@ -30,7 +30,7 @@ LLVMValueRef function_of(LLVMValueRef inst)
 	return LLVMGetBasicBlockParent(LLVMGetInstructionParent(inst));
 }
 
-/* What a rewrite adds is not itself rewritten. */
+/* Calls @rewrite for each instruction, except those that it adds itself. */
 void rewrite_function(LLVMValueRef function, rewrite_fn *rewrite)
 {
 	LLVMValueRef next;
@@ -84,7 +84,7 @@ void set_name(LLVMValueRef value, const char *name)
 	LLVMSetValueName2(value, name, strlen(name));
 }
 
-/* Empty unless @inst is a direct call. */
+/* Returns "" unless @inst is a direct call. */
 const char *callee_name(LLVMValueRef inst)
 {
 	if (!LLVMIsACallInst(inst) || !LLVMIsAFunction(LLVMGetCalledValue(inst)))
@@ -99,7 +99,7 @@ bool is_local(LLVMValueRef symbol)
 	return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
 }
 
-/* 0 for other types. */
+/* Returns 0 if @type is not an integer. */
 unsigned int integer_bits(LLVMTypeRef type)
 {
 	return LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
@@ -206,7 +206,7 @@ LLVMValueRef build_pair(LLVMTypeRef type, LLVMValueRef first, LLVMValueRef secon
 	return LLVMBuildInsertValue(builder, pair, second, 1, "");
 }
 
-/* A local symbol of the same name is the user's own, or was optimized for its callers so far. */
+/* A local symbol called @name will not do: it is the user's, or was optimized for other callers. */
 static LLVMValueRef declare(const char *name, LLVMTypeRef type)
 {
 	LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder));

@@ -22,7 +22,7 @@ struct layout {
 	bool wide_result;
 };
 
-/* Of the function being rewritten. All its calls share one block. */
+/* The blocks that the current function passes and is passed. All its calls share the first. */
 static LLVMValueRef outgoing, incoming;
 static uint64_t outgoing_size;
 static struct layout own;

@@ -68,7 +68,7 @@ static void check_accesses(LLVMValueRef inst)
 	for (struct access *access = accesses; access < accesses + count; access++) {
 		if (!may_be_on_heap(access->pointer))
 			continue;
-		/* Such a word may end past the string. Its bytes are read again if they matter. */
+		/* A string function's word may reach past the string, so check one byte. */
 		if (LLVMIsALoadInst(inst) && is_string_function(subprogram_of(inst)))
 			access->size = word(1);
 		build_check_at(inst, inst);

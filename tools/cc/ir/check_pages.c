@@ -16,7 +16,7 @@ struct spot {
 	int64_t offset;
 };
 
-/* In this basic block, since the last call. */
+/* The addresses that have been checked in this basic block, since its last call. */
 static DECLARE_VECTOR(checked, struct spot);
 
 /* The optimizer has made every constant offset one in bytes. */
@@ -110,7 +110,7 @@ static LLVMValueRef check_instruction(LLVMValueRef inst)
 	return NULL;
 }
 
-/* Before the library is linked. */
+/* This must run before the task library is linked. */
 void prepare_page_checks(LLVMModuleRef module)
 {
 	note_users_code(module);

@@ -15,7 +15,7 @@ static void legalize(LLVMModuleRef module)
 	exit_on_errors();
 }
 
-/* Legal code calls helpers, such as soft float, which may in turn need others. */
+/* legalize() adds calls of helpers, such as soft float. Those may in turn need others. */
 static void add_helpers(LLVMModuleRef module)
 {
 	LLVMModuleRef helpers;

@@ -41,7 +41,7 @@ static LLVMValueRef list_head(void)
 	return blocks;
 }
 
-/* Lifetime markers belong to locals alone. */
+/* LLVM allows lifetime markers only on locals, and this one is about to be replaced. */
 static void drop_lifetime(LLVMValueRef local)
 {
 	LLVMUseRef next;
@@ -125,7 +125,7 @@ static void place_fixed(LLVMValueRef function, struct values *locals)
 	}
 }
 
-/* Code has been put before the list's head since it was made. */
+/* Moves the list's head to the function's start, ahead of all code that uses it, and clears it. */
 static void start_list(LLVMValueRef function)
 {
 	LLVMValueRef head;

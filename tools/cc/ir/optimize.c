@@ -15,7 +15,7 @@ void run_llvm_passes(LLVMModuleRef module, const char *passes)
 	LLVMDisposePassBuilderOptions(options);
 }
 
-/* Such as printf() to puts(). Before linking, the library can still supply whatever comes of it. */
+/* Turns printf() into puts(), and the like. It runs before the link, which then supplies those. */
 void fold_library_calls(LLVMModuleRef module)
 {
 	run_llvm_passes(module, "function(sroa,instcombine<no-verify-fixpoint>)");

@@ -8,7 +8,7 @@
 
 #include "ir.h"
 
-/* Of the function's instructions times its calls of itself, which is what it grows by. */
+/* The most that a function may grow by: its instructions times its calls of itself. */
 #define MAX_GROWTH 40
 
 /* Arguments, blocks and instructions: the twin's value at each index stands for the original's. */

@@ -47,7 +47,7 @@ const char *scope_function(LLVMMetadataRef scope)
 	return format("%.*s", (int)length, text);
 }
 
-/* Relative only if it starts from the current directory. */
+/* The path is relative only if the file was compiled in the current directory. */
 static const char *file_path(LLVMMetadataRef file)
 {
 	static const char *here;

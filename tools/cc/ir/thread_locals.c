@@ -173,7 +173,7 @@ static LLVMValueRef rewrite_initialization(LLVMValueRef inst)
 	return inst;
 }
 
-/* Returns how much of the first segment it took. */
+/* Returns how many bytes of each task's first stack segment the variables take. */
 uint32_t place_thread_locals(LLVMModuleRef module)
 {
 	lay_out(module);

@@ -20,7 +20,7 @@ LLVMValueRef build_step_load(size_t offset)
 	return build_asm(format("$0 = *(u64 *)(r11 + %zu)", offset), "=r", LLVMInt64Type(), NULL);
 }
 
-/* Its arguments are in the step. */
+/* The caller has already stored the trap's arguments in the step. */
 LLVMValueRef build_trap(LLVMValueRef number)
 {
 	return build_asm(format("call %d", PSEUDO_TRAP), TRAP_CONSTRAINTS, LLVMInt64Type(), number);

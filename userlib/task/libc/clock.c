@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* POSIX clocks and sleeps, on the scheduler's. */
+/* POSIX's clocks and sleeps, built on the scheduler's clock and timers. */
 #include <errno.h>
 #include <kgmp/task.h>
 #include <kgmp/trap.h>
 #include <sys/param.h>
 #include <time.h>
 
-/* In nanoseconds, or a negative errno. */
+/* Returns nanoseconds, or a negative errno. */
 static int64_t read_clock(clockid_t clock)
 {
 	if (clock == CLOCK_REALTIME_COARSE)
@@ -65,7 +65,7 @@ clock_t clock(void)
 	return kgmp_now() / (KGMP_SECOND / CLOCKS_PER_SEC);
 }
 
-/* As on Linux, a clock that exists but has no timers is not the same error as an unknown one. */
+/* As on Linux, a clock that cannot time a sleep and an unknown clock give different errors. */
 static int check_sleep_clock(clockid_t clock)
 {
 	switch (clock) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The C library's face of the heap in ../heap, which tasks and their host share. */
+/* malloc() and its kin, built on the heap in ../heap, which tasks and their host share. */
 #include <errno.h>
 #include <kgmp/task.h>
 #include <malloc.h>
@@ -9,7 +9,7 @@
 #include "heap/cache.h"
 #include "heap/large.h"
 
-/* A block that realloc() moves grows by this part at least, so growing in small steps is linear. */
+/* realloc() grows a moved block by at least 1/GROWTH_PART, so many small steps take linear time. */
 #define GROWTH_PART 8
 
 static __attribute__((noinline)) void *out_of_memory(void)
@@ -81,7 +81,7 @@ size_t malloc_usable_size(void *memory)
 	return memory ? room_at(memory, checked_block_of(memory)) : 0;
 }
 
-/* Fails also where the block would keep much more than it needs. */
+/* Refuses to shrink a block in place if that would waste much of it. */
 static bool resize_in_place(struct block *block, size_t room, size_t bytes)
 {
 	if (is_small(block))
@@ -113,7 +113,7 @@ void *realloc(void *memory, size_t bytes)
 		free(memory);
 		memory = moved;
 	} else if (is_large(block) ? !__kgmp_large_resize(block, bytes) : bytes > room) {
-		/* That was worth a second try, since the failed malloc() has flushed the caches. */
+		/* The resize got a second try because the failed malloc() flushed the caches. */
 		return NULL;
 	}
 	errno = saved_errno;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What every image gets of the heap. */
+/* The parts of the heap that every image carries, whether or not its program calls them. */
 #include <stdlib.h>
 
 #include "heap/locals.h"

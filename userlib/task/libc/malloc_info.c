@@ -20,7 +20,7 @@ struct mallinfo2 mallinfo2(void)
 		.hblkhd = __atomic_load_n(&__kgmp_large_totals[MALLOC].bytes, __ATOMIC_RELAXED),
 	};
 
-	/* The spans would count cached blocks as in use. */
+	/* Empty the caches first, or their free blocks would count as in use. */
 	__kgmp_heap_flush();
 	for (size_t index = 0; index < CLASSES_PER_USER; index++)
 		__kgmp_spans_measure(index, &info.arena, &info.uordblks);

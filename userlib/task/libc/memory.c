@@ -25,7 +25,7 @@ static word *word_at(const void *base, size_t offset)
 	return (word *)(base + offset);
 }
 
-/* Also right where @to overlaps the start of @from. */
+/* Copies from the lowest address up, so @to may overlap the start of @from. */
 static void *copy_up(void *to, const void *from, size_t size)
 {
 	void *start = to;
@@ -59,7 +59,7 @@ static __attribute__((noinline)) void *copy_large_up(void *to, const void *from,
 	return to;
 }
 
-/* These two do the end of the block, and return the size of what is left. */
+/* These two work down from the end by traps, and return how many bytes are left at the start. */
 static __attribute__((noinline)) size_t copy_large_down(void *to, const void *from, size_t size)
 {
 	for (size_t part = next_part(size); size; size -= part, part = next_part(size)) {

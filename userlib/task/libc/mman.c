@@ -23,7 +23,7 @@ struct range {
 static struct kgmp_mutex lock;
 static void *mappings;
 
-/* Ranges that overlap are equal. */
+/* Ranges that overlap compare as equal, so a search finds any mapping that a range touches. */
 static int compare(const void *left, const void *right)
 {
 	const struct range *a = left, *b = right;
@@ -89,7 +89,7 @@ static bool unmap(struct range range)
 	return true;
 }
 
-/* Leaves @run->start NULL without memory. */
+/* If there is no memory, @run->start stays NULL. */
 static void map(struct run *run, size_t size)
 {
 	__kgmp_pages_get(run, size, MALLOC);

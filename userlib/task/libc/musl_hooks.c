@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* What musl's pure parts expect of the parts that tasks do not have. */
+/* Functions that our parts of musl call, and that musl defines in parts which we leave out. */
 #include <kgmp/task.h>
 #include <stdlib.h>
 #include <time.h>
 
-/* For atexit(), random() and the time zone. None takes it while it holds it. */
+/* atexit(), random() and the time zone share one lock: none calls another while it holds it. */
 static struct kgmp_mutex lock;
 
 void __lock(volatile int *word)

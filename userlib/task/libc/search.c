@@ -15,7 +15,7 @@
 
 typedef uint64_t __attribute__((may_alias)) word;
 
-/* Has one of TOPS if and only if a byte at @at is the one that @pattern repeats. */
+/* A bit of TOPS is set in the result if and only if a byte at @at equals @pattern's. */
 static uint64_t matches(const void *at, uint64_t pattern)
 {
 	uint64_t difference = *(const word *)at ^ pattern;

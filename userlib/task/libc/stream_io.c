@@ -64,7 +64,7 @@ size_t __stdio_write(FILE *file, const unsigned char *from, size_t size)
 	return size;
 }
 
-/* A task that was cancelled or ran out of time must still be able to say so. */
+/* The write is shielded, so that a task can still print after a cancel or its deadline. */
 size_t __stdout_write(FILE *file, const unsigned char *from, size_t size)
 {
 	int shielded = kgmp_shield(1);

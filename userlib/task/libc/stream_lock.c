@@ -11,7 +11,7 @@
 static struct kgmp_mutex open_lock;
 static FILE *open_files;
 
-/* Returns whether the caller must unlock: calls nest. */
+/* Returns whether the caller must unlock, which it need not if its task had the lock already. */
 __attribute__((noinline)) int __lockfile(FILE *file)
 {
 	struct stream *stream = stream_of(file);

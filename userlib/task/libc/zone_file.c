@@ -22,7 +22,7 @@ static unsigned char *read_whole(int fd, size_t *size)
 	return NULL;
 }
 
-/* Shielded, since what one task reads here stays the zone of all. */
+/* No cancel may cut this read short, since all tasks go on to use the zone that it gives. */
 const unsigned char *__map_file(const char *path, size_t *size)
 {
 	int shielded = kgmp_shield(1), fd = open(path, O_RDONLY);

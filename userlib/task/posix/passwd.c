@@ -40,7 +40,7 @@ static bool parse_line(char *line, struct passwd *user)
 	       parse_id(fields[3], &user->pw_gid);
 }
 
-/* The strings of @user lie in *@line, which the caller frees. 0, ENOENT, or another errno. */
+/* Returns 0 or an errno such as ENOENT. @user points into *@line, which the caller frees. */
 static int look_up(struct query query, struct passwd *user, char **line)
 {
 	FILE *file = fopen("/etc/passwd", "re");

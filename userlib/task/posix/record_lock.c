@@ -2,9 +2,12 @@
 /*
  * POSIX's record locks, which belong to the runtime as they would to a process.
  *
- * The owner cannot take them for us: it would lose them whenever it closes a descriptor that it has
- * borrowed. So they are locks of an open file description. Those would conflict between two of the
- * runtime's own descriptors, so one description, the file's holder, takes all locks on that file.
+ * They cannot be the owner's process-wide locks: the owner gets a copy of the descriptor for each
+ * host call, and closing that copy would drop them. So they are F_OFD_ locks, which belong to an
+ * open file description. Two of the runtime's descriptions would then conflict with each other, so
+ * each file gets one more, called its holder, which takes all the runtime's locks on that file.
+ *
+ * Linux looks for no deadlocks among F_OFD_ locks, so no wait here fails with EDEADLK.
  */
 #include <kgmp/task.h>
 #include <kgmp/trap_io.h>
@@ -93,7 +96,7 @@ static struct locked_file **find_file(const struct stat *status)
 	return link;
 }
 
-/* A description that other processes may share would keep its locks when the runtime ends. */
+/* Opens the file anew: a description that another process shares could outlive the runtime. */
 static long open_holder(int fd, const struct stat *status, bool writable)
 {
 	long holder = -1;
@@ -134,7 +137,7 @@ static long add_file(struct locked_file **link, int fd, const struct stat *statu
 	return 0;
 }
 
-/* Read locks do not conflict, so the file is never without them. */
+/* The new holder takes the read locks before the old one drops them, so they never lapse. */
 static long make_writable(struct locked_file *file, int fd, const struct stat *status)
 {
 	long holder = open_holder(fd, status, true);
@@ -208,7 +211,7 @@ static long try_lock(int fd, const struct stat *status, short type, struct range
 	return err;
 }
 
-/* The holder may change during a wait, so what counts is the attempt after it. */
+/* The file may get a new holder during the wait, so the lock is then taken once more. */
 static long await_lock(int fd, const struct stat *status, short type, struct range range)
 {
 	int waiter;
@@ -291,6 +294,7 @@ static __attribute__((noinline)) void drop_locks(int fd)
 	kgmp_unlock(&mutex);
 }
 
+/* Relaxed order is enough: it sees a lock that was set before this close, and takes the mutex. */
 void __kgmp_drop_record_locks(int fd)
 {
 	if (__atomic_load_n(&files, __ATOMIC_RELAXED))

@@ -24,7 +24,7 @@ int sigaction(int signo, const struct sigaction *restrict action, struct sigacti
 	return 0;
 }
 
-/* All of Linux's signals are in a set's first word. 0, with errno set, for any other number. */
+/* A signal's bit in a set's first word, which holds them all. A bad number gives 0 and errno. */
 static unsigned long bit_of(int signo)
 {
 	if (signo > 0 && signo < _NSIG)
