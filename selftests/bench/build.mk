@@ -32,14 +32,18 @@ $(BENCH)/programs/native: private LDFLAGS += -rdynamic
 $(BENCH)/programs/native: private LDLIBS += -lz
 $(BENCH)/programs/native: $(BENCH_CODE:=.o)
 
-$(BENCH)/peers/civetweb: selftests/ports/lib/build-civetweb
-	$(call show,CC)$< $@ $(CLANG)
-$(BENCH)/peers/civetweb.kgmp: selftests/ports/lib/build-civetweb $$(TASK_DEPS)
-	$(call show,KGMP)$< $@ $(BUILD)/kgmp-cc cc
+# Other people's programs, each built natively and as tasks. Their sources are downloaded.
+BENCH_PORTS := $(addprefix $(BENCH)/peers/,civetweb cjson mbedtls zlib)
+BENCH_PORT_DEPS := selftests/ports/lib/build-port $(wildcard selftests/ports/fixtures/speed/*)
 
-.PHONY: bench bench-civetweb bench-programs bench-page
+$(BENCH_PORTS): $(BENCH_PORT_DEPS)
+	$(call show,CC)$< $(@F) $@ $(CLANG)
+$(BENCH_PORTS:=.kgmp): $(BENCH_PORT_DEPS) $$(TASK_DEPS)
+	$(call show,KGMP)$< $(basename $(@F)) $@ $(BUILD)/kgmp-cc cc
 
-bench-civetweb: $(BENCH)/peers/civetweb $(BENCH)/peers/civetweb.kgmp
+.PHONY: bench bench-page bench-ports bench-programs
+
+bench-ports: $(BENCH_PORTS) $(BENCH_PORTS:=.kgmp)
 
 bench-programs: $$(TARGETS) $(BENCH_TARGETS)
 

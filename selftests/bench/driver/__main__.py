@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
 
 def list_cases(args: argparse.Namespace) -> None:
     for case in choose(args.cases):
-        print(f"{case.name:18} {case.title}")
+        print(f"{case.name:20} {case.title}")
 
 
 def parse_arguments() -> argparse.Namespace:

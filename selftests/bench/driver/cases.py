@@ -9,8 +9,8 @@ import https
 from bench import Reading
 from entries import (
     Entry, Program, busy_goroutines, busy_tasks, call, civetweb, example, example_proxy, go, go_echo, in_kernel,
-    loaded, memory_of_connections, memory_taken, native, native_dial, native_proxy, nginx, paced, probed, program,
-    proxied, redis, refilled, submit, task, task_udp_echo, timed, wakeups, with_procs,
+    loaded, memory_of_connections, memory_taken, native, native_dial, native_proxy, nginx, paced, ported, probed,
+    program, proxied, redis, refilled, submit, task, task_udp_echo, timed, wakeups, with_procs,
 )
 
 SHARED, PRIVATE, BOTH = ("shared",), ("private",), ("shared", "private")
@@ -174,6 +174,12 @@ def libc(name: str, title: str, n: int, function: str, target: float | None = No
     return Case(name, title, n, contestants, checksum=None, schedulers=SHARED)
 
 
+def library(name: str, work: str, title: str, n: int) -> Case:
+    own, peer = (timed(ported(name, as_tasks, work)) for as_tasks in (True, False))
+    return Case(f"port-{name}-{work}", title, n, [Contestant("kgmp", own), Contestant("native", peer)], checksum=None,
+                schedulers=SHARED)
+
+
 def imported(name: str, title: str, n: int) -> Case:
     function = f"checksum_{name}"
     contestants = [Contestant("kgmp", timed(task("imports", function))), Contestant("native", timed(native(function)))]
@@ -220,10 +226,6 @@ INPUT_AND_OUTPUT = [
     served("httpd", "httpd, a 1 KiB file", 2_000, example("httpd", "www"), ("nginx", nginx, 1), "http"),
     secure("large", "a 4 MiB file", 10, https.LARGE_FILE, 1),
     secure("small", "a 1 KiB file", 1_000, "page.html", None),
-    Case("civetweb-rate", "civetweb, a 1 KiB file", 2_000, [
-        Contestant("kgmp", loaded(civetweb(True, 128), "http", 64)),
-        Contestant("native", loaded(civetweb(False, 128), "http", 64)),
-    ], crosses=True),
     Case("proxy", "Bulk proxy, 64 KiB", 500, [
         Contestant("kgmp", proxied(example_proxy)),
         Contestant("copying", proxied(partial(native_proxy, "copy"))),
@@ -269,10 +271,6 @@ SIZE = [
         Contestant("kgmp", probed(memory_taken, task("waits", "park"))),
         Contestant("Go", probed(memory_taken, go("park"))),
     ], (BYTES,), limit=640, modes=("icount", "here"), grows=False, schedulers=SHARED),
-    Case("civetweb-memory", "civetweb's memory for a connection, at 10,000", 10_000, [
-        Contestant("kgmp", memory_of_connections(partial(civetweb, True))),
-        Contestant("native", memory_of_connections(partial(civetweb, False))),
-    ], (BYTES,), modes=("icount", "here"), grows=False, schedulers=SHARED),
     Case("procs", "CPU-bound tasks on 2 Ps", 300, [
         Contestant("kgmp", with_procs(2, task("sched", "crunch", 20))),
         Contestant("kgmp, 1 P", with_procs(1, task("sched", "crunch", 20)), 1.8),
@@ -292,11 +290,27 @@ SIZE = [
     ], (COUNT,), limit=0, grows=False),
 ]
 
+PORTS = [
+    library("zlib", "pack", "zlib, deflate and inflate", 10),
+    library("mbedtls", "cipher", "mbedTLS, SHA-256 and AES-GCM", 10),
+    library("mbedtls", "sign", "mbedTLS, ECDSA on P-256", 10),
+    library("cjson", "parse", "cJSON, parse and print", 10),
+    Case("port-civetweb-rate", "civetweb, a 1 KiB file", 2_000, [
+        Contestant("kgmp", loaded(civetweb(True, 128), "http", 64)),
+        Contestant("native", loaded(civetweb(False, 128), "http", 64)),
+    ], crosses=True),
+    Case("port-civetweb-memory", "civetweb's memory for a connection, at 10,000", 10_000, [
+        Contestant("kgmp", memory_of_connections(partial(civetweb, True))),
+        Contestant("native", memory_of_connections(partial(civetweb, False))),
+    ], (BYTES,), modes=("icount", "here"), grows=False, schedulers=SHARED),
+]
+
 GROUPS = {
     "Scheduling": SCHEDULING,
     "Sockets and files": INPUT_AND_OUTPUT,
     "Beside 0, 1, 4 and 16 busy tasks for each P": BESIDE_BUSY,
     "Computing": COMPUTING,
     "Memory and scale": SIZE,
+    "Existing programs": PORTS,
 }
 CASES = [case for cases in GROUPS.values() for case in cases]

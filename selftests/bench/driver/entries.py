@@ -105,15 +105,22 @@ def nginx(bench: Bench, port: int, tls_settings: str = "") -> Command:
     return [bench.path("peers/nginx"), "-e", "stderr", "-p", bench.scratch, "-c", config]
 
 
-def civetweb(as_tasks: bool, threads: int) -> Program:
-    """It takes a thread for each open connection."""
-    def command(bench: Bench, port: int) -> Command:
-        start = kgmp_run(bench, bench.path("peers/civetweb.kgmp")) if as_tasks else [bench.path("peers/civetweb")]
-        return [*start, "-document_root", "www", "-listening_ports", f"127.0.0.1:{port}", "-num_threads", threads,
-                "-tcp_nodelay", 1, "-enable_keep_alive", "yes", "-keep_alive_timeout_ms", HOUR_MS,
-                "-request_timeout_ms", HOUR_MS]
+def start_port(bench: Bench, name: str, as_tasks: bool) -> Command:
+    """One of the programs that selftests/ports/lib/build-port builds."""
+    return kgmp_run(bench, bench.path(f"peers/{name}.kgmp")) if as_tasks else [bench.path(f"peers/{name}")]
 
-    return command
+
+def ported(name: str, as_tasks: bool, work: str) -> Program:
+    return lambda bench, n: [*start_port(bench, name, as_tasks), work, n, "document"]
+
+
+def civetweb(as_tasks: bool, threads: int) -> Program:
+    """Each open connection takes one of its threads."""
+    return lambda bench, port: [
+        *start_port(bench, "civetweb", as_tasks), "-document_root", bench.scratch / "www",
+        "-listening_ports", f"127.0.0.1:{port}", "-num_threads", threads, "-tcp_nodelay", 1,
+        "-enable_keep_alive", "yes", "-keep_alive_timeout_ms", HOUR_MS, "-request_timeout_ms", HOUR_MS,
+    ]
 
 
 def timed(what: Program) -> Entry:
@@ -234,13 +241,14 @@ def gets_page(connection: socket.socket) -> bool:
 
 
 def memory_of_connections(server: Callable[[int], Program]) -> Entry:
-    """What the whole machine has lost to a server, which is given n, and to both ends of n connections."""
+    """The memory that the machine loses to a server with n threads, and to both ends of n connections."""
     def trial(bench: Bench, n: int) -> Reading:
         port, before, checksum = free_port(), settled_bytes(), 0
         with bench.serve(server(n)(bench, port), port), ExitStack() as connections:
             for number in range(n):
                 checksum += number * gets_page(connections.enter_context(socket.create_connection(("127.0.0.1", port))))
-            return {"bytes": before - available_bytes(), "checksum": checksum}
+            taken = before - available_bytes()
+        return {"bytes": taken, "checksum": checksum}
 
     return lambda bench: nullcontext(lambda n: trial(bench, n))
 
