@@ -93,8 +93,8 @@ LLVMModuleRef parse_bitcode(const char *bytes, size_t size, const char *name, bo
 	LLVMModuleRef module;
 
 	complaint =
-		format("kgmp: the bitcode of %s is damaged, or not clang 19's: build it again\n",
-		       printable(name));
+		format("kgmp: the bitcode of %s is damaged, or not clang %d's: build it again\n",
+		       printable(name), LLVM_VERSION_MAJOR);
 	if (has_wrong_checksum(bytes, size))
 		blame_bitcode();
 	on_crash(take_crash);
