@@ -141,4 +141,20 @@ TEST(random_programs_store_the_same)
 	}
 }
 
+TEST(no_branch_goes_backwards_late_in_a_large_program)
+{
+	static struct bpf_insn code[1 << 17];
+	struct bpf_insn *out;
+	long length, backwards = 0;
+
+	srandom(1);
+	make_random_program(code, LENGTH(code));
+	length = rewrite_for_arm64(code, LENGTH(code), true, &out);
+	ASSERT_LT(LENGTH(code), length);
+	for (long i = LENGTH(code); i < length; i++)
+		backwards += out[i].code == (BPF_JMP | BPF_JSET) && out[i].off < 0;
+	EXPECT_EQ(0, backwards);
+	free(out);
+}
+
 TEST_HARNESS_MAIN
