@@ -32,13 +32,13 @@ bool connections_init(int64_t timeout)
 
 void connections_drain(void)
 {
-	is_draining = true;
+	atomic_store_explicit(&is_draining, true, memory_order_relaxed);
 	kgmp_chan_close(drain);
 }
 
 bool connections_are_draining(void)
 {
-	return is_draining;
+	return atomic_load_explicit(&is_draining, memory_order_relaxed);
 }
 
 static void set_deadline(struct connection *connection, int64_t when)

@@ -6,6 +6,7 @@
  */
 #include <errno.h>
 #include <search.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <time.h>
@@ -49,7 +50,13 @@ static int list_from(struct census *census, uint64_t *cursor, uint32_t max)
 	};
 	uint64_t elapsed = now_ns() - census->began_at;
 
+	/*
+	 * A system call is no barrier, and the reads of a stack must stay between two lists. Both
+	 * fences pair with the scheduler's changes of a task's state, before and after it runs.
+	 */
+	atomic_thread_fence(memory_order_acquire);
 	census->listed_count = census->list(census->context, &request);
+	atomic_thread_fence(memory_order_acquire);
 	*cursor = request.cursor;
 	for (int i = 0; i < census->listed_count; i++)
 		census->listed[i].wait_ns -= MIN(census->listed[i].wait_ns, elapsed);

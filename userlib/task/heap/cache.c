@@ -48,7 +48,7 @@ static __attribute__((noinline)) void flush_list(struct cache *cache, size_t ind
 	weight = __kgmp_spans_return(index, list) * (size_of_class(index) + BLOCK_SURCHARGE);
 
 	claim_this(cache);
-	cache->weight -= weight;
+	cache_set_weight(cache, cache->weight - weight);
 	cache->limit = MIN_LIMIT;
 	cache_release(cache);
 }

@@ -74,17 +74,22 @@ static inline void cache_set_list(struct cache *cache, size_t index, uint32_t li
 	__atomic_store_n(&cache->lists[index], list, __ATOMIC_RELAXED);
 }
 
+static inline void cache_set_weight(struct cache *cache, uint32_t weight)
+{
+	__atomic_store_n(&cache->weight, weight, __ATOMIC_RELAXED);
+}
+
 /* Adds the blocks from @first to @last to a claimed cache, and releases it. */
 static inline __attribute__((always_inline)) void cache_push(struct cache *cache, size_t index,
 							     uint32_t first, struct block *last,
 							     uint32_t weight)
 {
-	bool too_heavy;
+	uint32_t total = cache->weight + weight;
+	bool too_heavy = total > cache->limit;
 
 	last->next = cache->lists[index];
 	cache_set_list(cache, index, first);
-	cache->weight += weight;
-	too_heavy = cache->weight > cache->limit;
+	cache_set_weight(cache, total);
 	cache_release(cache);
 	if (unlikely(too_heavy))
 		__kgmp_cache_flush(cache);
@@ -103,7 +108,7 @@ static inline __attribute__((always_inline)) struct block *small_take(size_t ind
 	}
 	block = follow(first, cache);
 	block->tag = TAG_SMALL + index;
-	cache->weight -= block->size + BLOCK_SURCHARGE;
+	cache_set_weight(cache, cache->weight - block->size - BLOCK_SURCHARGE);
 	cache_set_list(cache, index, block->next);
 	cache_release(cache);
 	return block;

@@ -22,13 +22,24 @@
 struct stream {
 	FILE file;
 	struct kgmp_mutex mutex;
-	volatile long owner;
+	long owner;
 	bool eager;
 };
 
 static inline struct stream *stream_of(FILE *file)
 {
 	return (struct stream *)file;
+}
+
+/* Relaxed accesses are enough: a task can find its own id here only if it stored the id itself. */
+static inline long stream_owner(const struct stream *stream)
+{
+	return __atomic_load_n(&stream->owner, __ATOMIC_RELAXED);
+}
+
+static inline void stream_set_owner(struct stream *stream, long task)
+{
+	__atomic_store_n(&stream->owner, task, __ATOMIC_RELAXED);
 }
 
 /* @buffer has UNGET bytes before the STREAM_BUFFER. */

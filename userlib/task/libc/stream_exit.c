@@ -12,7 +12,7 @@ static __attribute__((noinline)) void flush(FILE *file, bool wait)
 
 	if (file->lock < 0 || file->wpos == file->wbase)
 		return;
-	owner = stream_of(file)->owner;
+	owner = stream_owner(stream_of(file));
 	if (!wait && owner && owner != __kgmp_self())
 		return;
 

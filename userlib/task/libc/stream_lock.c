@@ -16,10 +16,10 @@ __attribute__((noinline)) int __lockfile(FILE *file)
 {
 	struct stream *stream = stream_of(file);
 
-	if (stream->owner == __kgmp_self())
+	if (stream_owner(stream) == __kgmp_self())
 		return false;
 	kgmp_lock(&stream->mutex);
-	stream->owner = __kgmp_self();
+	stream_set_owner(stream, __kgmp_self());
 	return true;
 }
 
@@ -29,7 +29,7 @@ __attribute__((noinline)) void __unlockfile(FILE *file)
 
 	if (stream->eager && !(file->flags & F_SVB) && file->wpos != file->wbase)
 		file->write(file, NULL, 0);
-	stream->owner = 0;
+	stream_set_owner(stream, 0);
 	kgmp_unlock(&stream->mutex);
 }
 

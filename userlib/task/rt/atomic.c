@@ -28,27 +28,35 @@ static struct field field_at(void *object, size_t size)
 	return (struct field){ (uint64_t *)(address & ~7UL), address % 8 * 8, 64 - 8 * size };
 }
 
-static uint64_t field_load(struct field field)
+static uint64_t field_in(struct field field, uint64_t word)
 {
-	return __atomic_load_n(field.word, __ATOMIC_SEQ_CST) >> field.shift << field.unused >>
-	       field.unused;
+	return word >> field.shift << field.unused >> field.unused;
 }
 
-/* Returns the old value. A change to the object's neighbours is no reason to fail. */
+/* Relaxed, since a compare-exchange always confirms the value. */
+static uint64_t field_load(struct field field)
+{
+	return field_in(field, __atomic_load_n(field.word, __ATOMIC_RELAXED));
+}
+
+/*
+ * Returns the old value. A change to the object's neighbours is no reason to fail. The program may
+ * have asked that a failure be ordered too, so a failure's value comes from an ordered load.
+ */
 uint64_t __kgmp_atomic_compare_exchange(void *object, size_t size, uint64_t expected,
 					uint64_t desired)
 {
 	struct field field = field_at(object, size);
-	uint64_t word = __atomic_load_n(field.word, __ATOMIC_SEQ_CST);
-	uint64_t mask = UINT64_MAX >> field.unused, old;
+	uint64_t change = (expected ^ desired) << field.unused >> field.unused << field.shift;
+	uint64_t word = __atomic_load_n(field.word, __ATOMIC_RELAXED);
 
-	do
-		old = word >> field.shift & mask;
-	while (old == expected &&
-	       !__atomic_compare_exchange_n(field.word, &word,
-					    word ^ ((old ^ desired) & mask) << field.shift, 0,
-					    __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
-	return old;
+	do {
+		if (field_in(field, word) != expected)
+			word = __atomic_load_n(field.word, __ATOMIC_SEQ_CST);
+	} while (field_in(field, word) == expected &&
+		 !__atomic_compare_exchange_n(field.word, &word, word ^ change, 0, __ATOMIC_SEQ_CST,
+					      __ATOMIC_RELAXED));
+	return field_in(field, word);
 }
 
 /* The operands are aligned at the top, so that one width serves for all, signed or not. */

@@ -21,7 +21,8 @@ static uint8_t *regions[ARENA_SPAN / REGION];
 static uint8_t *find_mark(const void *address)
 {
 	uint32_t offset = (uintptr_t)address;
-	uint8_t *marks = __atomic_load_n(&regions[offset / REGION], __ATOMIC_RELAXED);
+	/* Pairs with the compare-exchange in __kgmp_shadow_reserve(), which follows the zeroing. */
+	uint8_t *marks = __atomic_load_n(&regions[offset / REGION], __ATOMIC_ACQUIRE);
 
 	return marks ? marks + offset % REGION / GRANULE : NULL;
 }
@@ -49,7 +50,7 @@ bool __kgmp_shadow_reserve(const void *start, size_t size)
 		if (!marks)
 			return false;
 		if (!__atomic_compare_exchange_n(&regions[(uint32_t)(uintptr_t)at / REGION], &none,
-						 marks, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+						 marks, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
 			free(marks);
 	}
 	return true;

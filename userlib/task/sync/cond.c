@@ -7,7 +7,7 @@
 
 int kgmp_cond_wait(struct kgmp_cond *cond, struct kgmp_mutex *mutex)
 {
-	uint32_t signals = load(&cond->signals);
+	uint32_t signals = load_relaxed(&cond->signals);
 	int err;
 
 	fetch_add(&cond->waiters, 1);
@@ -18,9 +18,10 @@ int kgmp_cond_wait(struct kgmp_cond *cond, struct kgmp_mutex *mutex)
 	return err == -EAGAIN ? 0 : err;
 }
 
+/* The mutex orders a waiter's count before any change that the waiter must be told of. */
 static bool count_signal(struct kgmp_cond *cond)
 {
-	if (!load(&cond->waiters))
+	if (!load_relaxed(&cond->waiters))
 		return false;
 	fetch_add(&cond->signals, 1);
 	return true;

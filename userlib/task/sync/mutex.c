@@ -37,7 +37,7 @@ static bool spin(struct kgmp_mutex *mutex)
 {
 #pragma nounroll
 	for (int i = 0; i < SPINS; i++) {
-		uint32_t state = load(&mutex->state);
+		uint32_t state = load_relaxed(&mutex->state);
 
 		if (state & CONTENDED)
 			break;
@@ -49,7 +49,7 @@ static bool spin(struct kgmp_mutex *mutex)
 
 static int inherit(struct kgmp_mutex *mutex, unsigned int flags)
 {
-	while (load(&mutex->granted) == UNDECIDED) {
+	while (load_relaxed(&mutex->granted) == UNDECIDED) {
 		int err = wait_for_holder(&mutex->state, &mutex->granted, ~0U, UNDECIDED,
 					  KGMP_WAIT_MUTEX, flags);
 
@@ -57,8 +57,9 @@ static int inherit(struct kgmp_mutex *mutex, unsigned int flags)
 		    replace(&mutex->granted, &(uint32_t){ UNDECIDED }, RENOUNCED))
 			return err;
 	}
+	/* Pairs with the replace() in grant(), so the heir sees what the last holder wrote. */
 	exchange(&mutex->granted, UNDECIDED);
-	fetch_add(&mutex->state, held_by_self() - (load(&mutex->state) & HELD_BY) - HEIR);
+	fetch_add(&mutex->state, held_by_self() - (load_relaxed(&mutex->state) & HELD_BY) - HEIR);
 	return 0;
 }
 
@@ -70,7 +71,7 @@ static __attribute__((noinline)) int lock_contended(struct kgmp_mutex *mutex, un
 		return 0;
 	for (;;) {
 		bool passed_over = misses >= MISSES_MAX;
-		uint32_t state = load(&mutex->state);
+		uint32_t state = load_relaxed(&mutex->state);
 		/* A task that was woken cannot tell whether others wait, so it says that they do. */
 		uint32_t next = (state ?: held_by_self()) | CONTENDED |
 				(state && passed_over ? HEIR : 0);
@@ -120,7 +121,7 @@ static __attribute__((noinline)) void unlock_slowly(struct kgmp_mutex *mutex)
 	uint32_t state;
 
 	do {
-		state = load(&mutex->state);
+		state = load_relaxed(&mutex->state);
 		if (!(state & KGMP_LOCK_HELD))
 			kgmp_panic("unlock of an unlocked mutex");
 		if (state & HEIR && grant(mutex))

@@ -9,17 +9,19 @@
 
 void kgmp_once(struct kgmp_once *once, void (*fn)(void *arg), void *arg)
 {
-	uint32_t state = load(&once->state);
+	/* Both loads pair with the exchange, so every caller sees what the function wrote. */
+	uint32_t state = load_acquire(&once->state);
 
+	if (state == DONE)
+		return;
 	if (state == FRESH && replace(&once->state, &state, held_by_self())) {
 		fn(arg);
 		if (exchange(&once->state, DONE) & AWAITED)
 			wake_all(&once->state);
 		return;
 	}
-	if (state == DONE)
-		return;
-	replace(&once->state, &state, state | AWAITED);
-	while (load(&once->state) != DONE)
+	if (state != DONE)
+		replace(&once->state, &state, state | AWAITED);
+	while (load_acquire(&once->state) != DONE)
 		wait_for_holder(&once->state, &once->state, AWAITED, AWAITED, KGMP_WAIT_ONCE, 0);
 }

@@ -23,7 +23,10 @@ _Static_assert(1U << (SIZES - 1) == KGMP_CHAN_RING_SLOTS_MAX, "one for each powe
 #define HEAD_STRIDE 0x9e3779b97f4a7c15ULL
 #define HEAD_BITS (~0ULL << KGMP_CHAN_RING_HEAD_SHIFT)
 
-/* For what tasks load without the lock. */
+/*
+ * Stores a word that tasks load without the lock. Pairs with ring_still_serves(): a task that sees
+ * the new value also sees that the previous channel no longer owns its bucket.
+ */
 #define publish(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)
 
 struct ring_bucket __kgmp_ring_buckets[RING_BUCKETS];
@@ -52,7 +55,7 @@ static struct ring *new_ring(unsigned int slots)
 		return NULL;
 	pool.spent += size_for(slots);
 	pool.heads += HEAD_STRIDE;
-	ring->mask = slots - 1;
+	store_relaxed(&ring->mask, slots - 1);
 	publish(&ring->state, (pool.heads & HEAD_BITS) | KGMP_CHAN_RING_HELD);
 	return ring;
 }
@@ -90,7 +93,8 @@ static void free_finished(void)
 
 #pragma nounroll
 	while ((ring = *link)) {
-		if (load(&ring->state) & KGMP_CHAN_RING_WRITING) {
+		/* Pairs with the addition in ring_send_once(), which follows its store. */
+		if (load_acquire(&ring->state) & KGMP_CHAN_RING_WRITING) {
 			link = &ring->next;
 			continue;
 		}
@@ -124,7 +128,8 @@ static void list_ring(struct ring *ring, kgmp_chan c)
 	}
 	ring->next = bucket->first;
 	publish(&bucket->first, ring);
-	publish(&bucket->owner, c);
+	/* Other tasks get the handle only after the unlock that follows. */
+	store_relaxed(&bucket->owner, c);
 }
 
 kgmp_chan __kgmp_ring_make(unsigned int capacity)
@@ -157,8 +162,11 @@ void __kgmp_ring_recycle(kgmp_chan c)
 	struct ring **link = &bucket->first, *ring;
 
 	kgmp_lock(&pool.lock);
-	if (bucket->owner == c)
-		publish(&bucket->owner, 0);
+	if (bucket->owner == c) {
+		store_relaxed(&bucket->owner, 0);
+		/* Keeps that store before any reuse of the ring. Pairs with ring_still_serves(). */
+		__atomic_thread_fence(__ATOMIC_RELEASE);
+	}
 #pragma nounroll
 	while ((ring = *link) && ring->chan != c)
 		link = &ring->next;

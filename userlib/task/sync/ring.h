@@ -51,7 +51,20 @@ static inline struct ring_bucket *ring_bucket(kgmp_chan c)
 /* It may be NULL, or another channel's, or free memory by now. */
 static inline struct ring *ring_of(kgmp_chan c)
 {
-	return load(&ring_bucket(c)->first);
+	return load_relaxed(&ring_bucket(c)->first);
+}
+
+/*
+ * Whether what the caller has loaded from ring_of(@c) so far was channel @c's.
+ *
+ * The fence keeps those loads before that of the owner, and pairs with the fence in
+ * __kgmp_ring_recycle() and with publish(). It also keeps the load of the state before that of a
+ * slot, and pairs with the sender's addition and with the module's kgmp_chan_ring_lend().
+ */
+static inline bool ring_still_serves(kgmp_chan c)
+{
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	return load_relaxed(&ring_bucket(c)->owner) == c;
 }
 
 /* Whether the calling task is sure not to be interrupted. */
@@ -59,7 +72,7 @@ static inline bool ring_has_permit(void)
 {
 	unsigned long self = __kgmp_self();
 
-	return load(&__kgmp_ring_permits[self % KGMP_CHAN_PERMITS]) == (long)self;
+	return load_relaxed(&__kgmp_ring_permits[self % KGMP_CHAN_PERMITS]) == (long)self;
 }
 
 static inline __attribute__((always_inline)) int ring_send_once(kgmp_chan c, long value)
@@ -70,9 +83,9 @@ static inline __attribute__((always_inline)) int ring_send_once(kgmp_chan c, lon
 
 	if (!ring)
 		return RING_ASK_MODULE;
-	state = load(&ring->state);
-	capacity = load(&ring->capacity);
-	if (load(&ring_bucket(c)->owner) != c)
+	state = load_relaxed(&ring->state);
+	capacity = load_relaxed(&ring->capacity);
+	if (!ring_still_serves(c))
 		return RING_ASK_MODULE;
 	/* The flags lie above any capacity, and above the mask. */
 	if (__builtin_expect((state & (RING_FLAGS | KGMP_CHAN_RING_COUNT)) >= capacity, 0)) {
@@ -83,7 +96,8 @@ static inline __attribute__((always_inline)) int ring_send_once(kgmp_chan c, lon
 	tail = (state >> KGMP_CHAN_RING_HEAD_SHIFT) + state;
 	if (__builtin_expect(!replace(&ring->state, &state, state | KGMP_CHAN_RING_WRITING), 0))
 		return RING_RACED;
-	ring->slots[tail & ring->mask] = value;
+	store_relaxed(&ring->slots[tail & ring->mask], value);
+	/* Publishes the value. Pairs with ring_still_serves(), free_finished() and the module. */
 	state = fetch_add(&ring->state, 1 - KGMP_CHAN_RING_WRITING);
 	return state & KGMP_CHAN_RING_HELD ? RING_ASK_MODULE : 0;
 }
@@ -92,19 +106,21 @@ static inline __attribute__((always_inline)) int ring_send_once(kgmp_chan c, lon
 static inline __attribute__((always_inline)) int ring_recv_once(kgmp_chan c, long *value)
 {
 	struct ring *ring = ring_of(c);
-	uint64_t state, next;
+	uint64_t state, slot, next;
 
 	if (!ring)
 		return RING_ASK_MODULE;
-	state = load(&ring->state);
-	if (load(&ring_bucket(c)->owner) != c)
+	state = load_relaxed(&ring->state);
+	if (!ring_still_serves(c))
 		return RING_ASK_MODULE;
 	/* HELD is the sign of the count. */
 	if (__builtin_expect((int16_t)state <= 0, 0))
 		return state & (KGMP_CHAN_RING_HELD | KGMP_CHAN_RING_CLOSED) ? RING_ASK_MODULE :
 									       -EAGAIN;
-	*value = load(&ring->slots[state >> KGMP_CHAN_RING_HEAD_SHIFT & ring->mask]);
+	slot = state >> KGMP_CHAN_RING_HEAD_SHIFT & load_relaxed(&ring->mask);
+	*value = load_relaxed(&ring->slots[slot]);
 	next = state + (1 << KGMP_CHAN_RING_HEAD_SHIFT) - 1;
+	/* Frees the slot. Pairs with the replace() of the sender that fills it next. */
 	return __builtin_expect(replace(&ring->state, &state, next), 1) ? 0 : RING_RACED;
 }
 

@@ -20,13 +20,14 @@
 
 void kgmp_read_lock(struct kgmp_rwlock *lock)
 {
-	uint64_t state = load(&lock->state);
+	uint64_t state = load_relaxed(&lock->state);
 
 	while (!replace(&lock->state, &state, state + (state & WRITER ? QUEUED_READER : READER)))
 		;
 	if (!(state & WRITER))
 		return;
-	while (!((load(&lock->state) ^ state) & PHASE))
+	/* Pairs with the replace() in kgmp_write_unlock(). */
+	while (!((load_acquire(&lock->state) ^ state) & PHASE))
 		wait_for_holder(low_half(&lock->state), high_half(&lock->state), PHASE >> 32,
 				(state & PHASE) >> 32, KGMP_WAIT_RWLOCK, 0);
 }
@@ -49,7 +50,8 @@ void kgmp_write_lock(struct kgmp_rwlock *lock)
 	kgmp_lock(&lock->writers);
 	kgmp_read_lock(lock);
 	fetch_add(&lock->state, WRITER - READER);
-	while ((readers = load(&lock->state) & READERS))
+	/* Pairs with the subtraction in kgmp_read_unlock(). */
+	while ((readers = load_acquire(&lock->state) & READERS))
 		wait_while(low_half(&lock->state), READERS, readers, KGMP_WAIT_RWLOCK, 0);
 	fetch_add(&lock->state, held_by_self());
 	kgmp_unlock(&lock->writers);
@@ -57,7 +59,7 @@ void kgmp_write_lock(struct kgmp_rwlock *lock)
 
 void kgmp_write_unlock(struct kgmp_rwlock *lock)
 {
-	uint64_t state = load(&lock->state);
+	uint64_t state = load_relaxed(&lock->state);
 
 	do {
 		if (!(state & KGMP_LOCK_HELD))

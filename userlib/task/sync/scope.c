@@ -34,7 +34,8 @@ static int await_children(struct kgmp_scope *scope)
 {
 	int interruption = 0;
 
-	while (load(&scope->state) & OPEN) {
+	/* Pairs with the release by which the module closes the scope, after its last child. */
+	while (load_acquire(&scope->state) & OPEN) {
 		int err = wait_while(low_half(&scope->state), OPEN, 1, KGMP_WAIT_SCOPE,
 				     interruption ? 0 : KGMP_WAIT_INTERRUPTIBLE);
 
@@ -57,7 +58,7 @@ int kgmp_scope_wait(struct kgmp_scope *scope)
 		return -EFAULT;
 	fetch_add(&scope->waiters, 1);
 	interruption = await_children(scope);
-	state = load(&scope->state);
+	state = load_relaxed(&scope->state);
 	/* The last waiter clears the scope for its next use, unless that has begun. */
 	if (fetch_sub(&scope->waiters, 1) == 1 && !(state & OPEN))
 		replace(&scope->state, &(uint64_t){ state }, 0);

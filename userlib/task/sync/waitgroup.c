@@ -12,7 +12,7 @@
 
 void kgmp_wg_add(struct kgmp_waitgroup *wg, long n)
 {
-	uint64_t state = load(&wg->state), next;
+	uint64_t state = load_relaxed(&wg->state), next;
 	bool ends_round;
 
 	do {
@@ -34,12 +34,14 @@ void kgmp_wg_done(struct kgmp_waitgroup *wg)
 	kgmp_wg_add(wg, -1);
 }
 
+/* Both loads pair with the replace() in kgmp_wg_add(), so the caller sees the tasks' work. */
 int kgmp_wg_wait(struct kgmp_waitgroup *wg)
 {
-	uint64_t state = load(&wg->state);
+	uint64_t state;
 	uint32_t round;
 
 	do {
+		state = load_acquire(&wg->state);
 		if (!(state >> COUNT_SHIFT))
 			return 0;
 	} while (!replace(&wg->state, &state, state | AWAITED));
@@ -51,6 +53,6 @@ int kgmp_wg_wait(struct kgmp_waitgroup *wg)
 
 		if (err && err != -EAGAIN)
 			return err;
-	} while ((uint32_t)load(&wg->state) == round);
+	} while ((uint32_t)load_acquire(&wg->state) == round);
 	return 0;
 }

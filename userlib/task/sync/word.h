@@ -16,11 +16,17 @@
 #include <kgmp/trap_sync.h>
 #include <stdbool.h>
 
+/* On arm64 the first two loads cost a full barrier, and the relaxed accesses cost nothing extra. */
 #define load(word) __atomic_load_n(word, __ATOMIC_SEQ_CST)
+#define load_acquire(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
+#define load_relaxed(word) __atomic_load_n(word, __ATOMIC_RELAXED)
+#define store_relaxed(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
+
+/* These are fully ordered, so one that takes a lock pairs with the one that released the lock. */
 #define exchange(word, value) __atomic_exchange_n(word, value, __ATOMIC_SEQ_CST)
 #define fetch_add(word, value) __atomic_fetch_add(word, value, __ATOMIC_SEQ_CST)
 #define fetch_sub(word, value) __atomic_fetch_sub(word, value, __ATOMIC_SEQ_CST)
-/* If it fails, *@old becomes what the word holds. */
+/* A compare-exchange. If it fails, it sets *@old to what the word holds, and orders nothing. */
 #define replace(word, old, value) \
 	__atomic_compare_exchange_n(word, old, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
