@@ -67,6 +67,54 @@ int main(int argc, char **argv)
 	return shared != 1;
 }
 EOC
+cat >"$source_dir/wide.c" <<'EOC'
+#include <kgmp/task.h>
+
+struct wide {
+	long words[8];
+};
+
+static struct wide add(kgmp_chan sum, long a, long b, long c)
+{
+	kgmp_send(sum, a + 10 * b + 100 * c);
+	return (struct wide){ { a, b, c, [7] = a } };
+}
+
+int main(void)
+{
+	kgmp_chan sum = kgmp_chan_make(0);
+	long value = 0;
+
+	kgmp_go(add, sum, 1L, 2L, 3L);
+	kgmp_recv(sum, &value);
+	return value != 321;
+}
+EOC
+cat >"$source_dir/thread.c" <<'EOC'
+#include <kgmp/task.h>
+#include <pthread.h>
+
+static struct kgmp_waitgroup group;
+
+static void *await(void *unused)
+{
+	return (void *)(long)kgmp_wg_wait(&group);
+}
+
+int main(void)
+{
+	pthread_t thread;
+	void *result;
+
+	kgmp_wg_add(&group, 1);
+	pthread_create(&thread, NULL, await, NULL);
+	/* The state's lowest bit says that the thread is about to wait. */
+	while (!(__atomic_load_n(&group.state, __ATOMIC_RELAXED) & 1))
+		kgmp_yield();
+	kgmp_wg_done(&group);
+	return pthread_join(thread, &result) || result;
+}
+EOC
 export TSAN_OPTIONS=halt_on_error=1
 
 # with SANITIZERS SOURCE ARGUMENT...: builds and runs it.
@@ -95,6 +143,8 @@ check "AddressSanitizer finds an overrun" exits 1 "bugs.c:14" with address "$sou
 check "ThreadSanitizer finds a race" exits 66 "global 'racy'" with thread "$source_dir/bugs.c" race
 check "it does so across calls that order nothing" exits 66 "global 'shared'" with thread "$source_dir/order.c"
 check "a channel does order accesses" with thread "$source_dir/order.c" ordered
+check "a task's function may return a struct" with address,undefined "$source_dir/wide.c"
+check "a thread that is no task can wait" with thread "$source_dir/thread.c"
 check "the shim is clean under AddressSanitizer and UBSan" is_clean address,undefined
 check "the shim is clean under ThreadSanitizer" is_clean thread
 finish

@@ -7,7 +7,7 @@ NATIVE_LIB := $(BUILD)/lib/kgmp/native
 NATIVE_SOURCES := $(wildcard userlib/native/*.[ch] userlib/host/bind.[ch]) userlib/host/hostcall/dial.h
 # The parts of the task library that need nothing but traps.
 NATIVE_SHARED := $(addprefix userlib/task/host/,call.h address.h address.c dial.c exports.c \
-		forward.h forward.c listen.c splice.c) \
+		forward.h forward.c listen.c splice.c) userlib/task/sched/spawn_wide.c \
 	$(filter-out %/chan.c %/ring.c %/ring.h,$(wildcard userlib/task/sync/*.[ch]))
 NATIVE_HEADERS := $(wildcard $(addsuffix /kgmp/*.h,uapi userlib/task/include userlib/host/include))
 

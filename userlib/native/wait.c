@@ -30,7 +30,7 @@ static int sleep_on(const uint32_t *word, bool at_front)
 	return err;
 }
 
-int native_wait_on(const uint32_t *word, uint32_t mask, uint32_t expected, unsigned int flags)
+static int wait_as_task(const uint32_t *word, uint32_t mask, uint32_t expected, unsigned int flags)
 {
 	bool shielded = native_task->shielded;
 	int err;
@@ -40,11 +40,25 @@ int native_wait_on(const uint32_t *word, uint32_t mask, uint32_t expected, unsig
 	native_lock();
 	native_task->shielded |= !(flags & KGMP_WAIT_INTERRUPTIBLE);
 	err = native_interrupted();
-	if (!err && (__atomic_load_n(word, __ATOMIC_SEQ_CST) & mask) != expected)
+	if (!err && (__atomic_load_n(word, __ATOMIC_RELAXED) & mask) != expected)
 		err = -EAGAIN;
 	err = err ?: sleep_on(word, flags & KGMP_WAIT_AT_FRONT);
 	native_task->shielded = shielded;
 	native_unlock();
+	return err;
+}
+
+/* A thread that is no task may take a lock too, and becomes a task while it waits. */
+int native_wait_on(const uint32_t *word, uint32_t mask, uint32_t expected, unsigned int flags)
+{
+	struct task task;
+	int err;
+
+	if (native_task)
+		return wait_as_task(word, mask, expected, flags);
+	native_enter(&task);
+	err = wait_as_task(word, mask, expected, flags);
+	native_leave();
 	return err;
 }
 
