@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * A DNS server that answers from a hosts file, and asks no other server. It serves UDP in batches,
- * with a task for each P, and TCP for the answers that are too large for a datagram.
+ * with as many tasks as can run at once, and TCP for answers that are too large for a datagram.
  *
  *	kgmp build -o dns.kgmp *.c
  *	kgmp run dns.kgmp :5353 /etc/hosts
@@ -20,7 +20,7 @@
 #include "udp.h"
 
 #define PATIENCE (10 * KGMP_SECOND)
-/* Each connection has room for two of the largest messages, and must not use up the memory. */
+/* Each connection allocates two of the largest messages, so their number needs a limit. */
 #define MAX_CONNECTIONS 256
 
 /* On a stream, a message follows its size. */
@@ -29,7 +29,7 @@ struct frame {
 	uint8_t message[MAX_TCP_MESSAGE];
 };
 
-/* Holds one value for each connection. */
+/* A semaphore: the channel holds a value for each connection, so a send waits at the limit. */
 static kgmp_chan places;
 
 static bool receive_all(int fd, void *buffer, ssize_t size)

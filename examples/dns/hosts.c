@@ -9,7 +9,7 @@
 #include "zone.h"
 
 #define BLANKS " \t\v\f"
-/* Stands for a character that no address or name may have. */
+/* Replaces a NUL or a non-ASCII character of UTF-16. No address or name may contain it. */
 #define FOREIGN 0x7f
 
 struct address {
@@ -71,7 +71,7 @@ static bool parse_address(char *text, struct address *address)
 	return inet_pton(address->type == TYPE_A ? AF_INET : AF_INET6, text, address->bytes) == 1;
 }
 
-/* Its size is 0 if @text is no valid name. A dot at the end makes no difference. */
+/* The result's size is 0 if @text is not a valid name. A dot at the end makes no difference. */
 static struct name parse_name(const char *text, uint8_t room[MAX_NAME])
 {
 	size_t size = 0;
@@ -110,7 +110,7 @@ static bool add_reverse(const struct address *address, struct name name)
 	return zone_add(parse_name(text, room), TYPE_PTR, name.labels, name.size);
 }
 
-/* Lists that block names give them all this address, which is no host's. */
+/* Blocklists give every name the all-zero address, which should get no reverse record. */
 static bool is_unspecified(const struct address *address)
 {
 	static const uint8_t zeros[sizeof(address->bytes)];
@@ -140,7 +140,7 @@ static bool add_line(char *line, const struct place *place)
 	struct address address;
 	char *word, *rest;
 
-	/* Files that were joined have a byte order mark in the middle too. */
+	/* Files that were concatenated can have a byte order mark in the middle too. */
 	if (!strncmp(line, "\xef\xbb\xbf", 3))
 		line += 3;
 	*strchrnul(line, '#') = 0;

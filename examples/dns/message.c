@@ -70,7 +70,7 @@ static unsigned int take16(struct reader *reader)
 	return skip(reader, 2) ? reader->at[-2] << 8 | reader->at[-1] : 0;
 }
 
-/* No pointer is ever followed: the only name that matters is the first, which cannot have one. */
+/* Compression pointers are skipped, not followed: only the first name matters, and it has none. */
 static struct name take_name(struct reader *reader, bool may_point)
 {
 	struct name name = { .labels = reader->at };
@@ -165,7 +165,7 @@ static uint8_t *put_question(uint8_t *at, const struct query *query)
 	return put16(put16(at, query->type), query->class);
 }
 
-/* Returns NULL if they do not all fit before @limit. */
+/* Returns NULL if the answers do not all fit before @limit. */
 static uint8_t *put_answers(uint8_t *at, const uint8_t *limit, const struct node *node,
 			    unsigned int type, unsigned int *count)
 {
@@ -218,7 +218,7 @@ static size_t put_response(uint8_t *response, const struct query *query, enum rc
 		uint8_t *limit = response + room_for_answers(query, transport);
 		uint8_t *after = put_answers(end, limit, node, query->type, &answers);
 
-		/* A client could take some of a name's addresses for all, so it gets none. */
+		/* A client could mistake part of the answers for all of them, so it gets none. */
 		if (after) {
 			end = after;
 		} else {
@@ -242,7 +242,7 @@ size_t respond(const uint8_t *message, size_t size, enum transport transport, ui
 
 	query.id = take16(&reader);
 	query.flags = take16(&reader);
-	/* Two servers that answered answers could keep each other busy for ever. */
+	/* A response gets no reply, or two servers could keep each other busy for ever. */
 	if (size < HEADER_SIZE || query.flags & RESPONSE)
 		return 0;
 	return put_response(response, &query, take_query(&reader, &query), transport);

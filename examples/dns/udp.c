@@ -19,7 +19,7 @@ union address {
 	struct sockaddr_in6 v6;
 };
 
-/* A query and its response. They share the peer's address, and the control message with ours. */
+/* A query and its response. Both use the peer's address, and the control message that has ours. */
 struct exchange {
 	union address peer;
 	struct iovec query_part, response_part;
@@ -76,9 +76,9 @@ static void expect_query(struct msghdr *header, struct exchange *exchange)
 }
 
 /*
- * A client drops a response that does not come from the address that it asked, which on a machine
- * with several need not be the kernel's choice. So the query's control message goes back with the
- * response, but without its interface: the route to the client may lead through another.
+ * A client drops a response that does not come from the address that it asked. On a machine with
+ * several addresses, the kernel might choose another. So the response reuses the query's control
+ * message, but without its interface: the route to the client may lead through a different one.
  */
 static void leave_interface_open(struct msghdr *header)
 {
@@ -118,7 +118,9 @@ static int respond_to_batch(struct batch *batch, int count)
 	return responses;
 }
 
-/* A send stops at a response that cannot go, such as one to port 0. The others still must. */
+/*
+ * sendmmsg() stops at a response that it cannot send, such as one to port 0. This skips that one.
+ */
 static void send_batch(int fd, struct mmsghdr *responses, int count)
 {
 	for (int done = 0; done < count;) {

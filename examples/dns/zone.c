@@ -16,7 +16,7 @@ static int compare(const void *left, const void *right)
 				    memcmp(a->labels, b->labels, a->size);
 }
 
-/* No label's size is as large as a letter, so the sizes stay as they are. */
+/* A label's size is at most 63, which is below 'A', so the size bytes are not changed. */
 static struct name in_lower_case(struct name name, uint8_t *room)
 {
 	for (size_t i = 0; i < name.size; i++) {

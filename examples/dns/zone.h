@@ -40,7 +40,7 @@ struct node {
 
 /* A repeated record is dropped, and so is a name's second PTR. False if memory runs out. */
 bool zone_add(struct name name, enum type type, const void *data, size_t size);
-/* NULL if there is no such name, in any case. */
+/* Ignores upper and lower case. Returns NULL if there is no such name. */
 const struct node *zone_find(struct name name);
 void zone_clear(void);
 

@@ -33,7 +33,7 @@ int main(int argc, char **argv)
 	for (;;) {
 		int fd = accept(listener, NULL, NULL);
 
-		/* Out of descriptors or memory, most likely. Some will come back. */
+		/* Descriptors or memory have probably run out, so wait for connections to end. */
 		if (fd < 0)
 			kgmp_sleep(10 * KGMP_MILLISECOND);
 		else if (kgmp_go(echo, fd) < 0)

@@ -6,7 +6,7 @@
 #include "date.h"
 #include "syntax.h"
 
-/* NULL if the field is absent, or is repeated though it is no list. */
+/* For a field that is not a list. Returns NULL if the field is absent or repeated. */
 static const char *only_value(const struct request *request, enum field field)
 {
 	const char *value = NULL;
@@ -110,7 +110,10 @@ static bool take_range(const char **at, off_t file_size, struct range *range)
 	return last < 0 || last >= first;
 }
 
-/* The whole file answers ranges that are malformed, too many, or together larger than it is. */
+/*
+ * Returns OK, which sends the whole file, if the ranges are malformed, too many, or together larger
+ * than the file.
+ */
 static enum status parse_ranges(const char *at, off_t file_size, struct ranges *ranges)
 {
 	off_t left = file_size;

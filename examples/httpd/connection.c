@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * A busy connection keeps a brief deadline, which it seldom has to move, and simply reads and
- * writes. Only when that deadline passes does it set up the long wait: for the timeout, and if it
- * is idle, for the server to drain.
+ * Setting a deadline costs a call into the scheduler. So a busy connection keeps a brief deadline,
+ * which it seldom has to move, and simply reads and writes. Only when that deadline passes does it
+ * set up the long wait, which ends at the timeout or, for an idle connection, when the server
+ * drains: stops taking requests in order to exit.
  */
 #include <errno.h>
 #include <kgmp/task.h>
@@ -15,7 +16,7 @@
 
 #include "connection.h"
 
-/* The brief deadline is a multiple of this, and between one and two of them away. */
+/* The brief deadline is a multiple of BRIEF, and lies between one and two BRIEFs ahead. */
 #define BRIEF (500 * KGMP_MILLISECOND)
 #define LINGER (5 * KGMP_SECOND)
 
@@ -72,7 +73,10 @@ static void wait_briefly(struct connection *connection)
 	set_deadline(connection, (connection->active_at / BRIEF + 2) * BRIEF);
 }
 
-/* After a read that failed: whether it ran out of its brief time, and input has come since. */
+/*
+ * Call this after a failed read. If the brief deadline was the cause, it makes the long wait.
+ * Returns whether input has come.
+ */
 static bool outwait_idleness(struct connection *connection)
 {
 	struct kgmp_case cases[] = {
@@ -83,7 +87,7 @@ static bool outwait_idleness(struct connection *connection)
 	if (errno != ETIMEDOUT)
 		return false;
 	set_deadline(connection, connection->active_at + patience);
-	/* If both are ready, either may be chosen, and a request that has come is still served. */
+	/* If both cases are ready, either may be chosen, so check again for a request. */
 	return kgmp_select(cases, 2, KGMP_FOREVER) == 0 || kgmp_select(cases, 1, 0) == 0;
 }
 
@@ -145,7 +149,7 @@ static bool advance(struct msghdr *message, size_t size)
 	return true;
 }
 
-/* A slow client may take as long as it likes, while it takes something within each timeout. */
+/* A slow client may take any time in all, as long as it accepts some bytes within each timeout. */
 static bool send_patiently(struct connection *connection, struct msghdr *message, int flags)
 {
 	ssize_t sent;
@@ -175,7 +179,7 @@ bool connection_send_file(struct connection *connection, int fd, off_t start, of
 {
 	off_t end = start + size;
 
-	/* A file that has shrunk gives 0. Then only a close tells the client that it lacks a part. */
+	/* If the file has shrunk, sendfile() gives 0, and only a close can tell the client. */
 	while (start < end) {
 		set_deadline(connection, kgmp_now() + patience);
 		if (sendfile(connection->fd, fd, &start, end - start) <= 0)
@@ -185,7 +189,10 @@ bool connection_send_file(struct connection *connection, int fd, off_t start, of
 	return true;
 }
 
-/* Input that meets a closed socket resets the connection, which can destroy the last response. */
+/*
+ * Reads until the client closes or goes quiet. Input that reaches a closed socket resets the
+ * connection, which can destroy the last response.
+ */
 void connection_hang_up(struct connection *connection)
 {
 	int64_t end = kgmp_now() + MAX(patience, LINGER);

@@ -21,7 +21,7 @@ struct connection {
 	char input[MAX_HEAD + MAX_BODY_LINE];
 };
 
-/* @timeout is how long a client may be idle, take over a head or a body, or accept no output. */
+/* @timeout limits how long a client may idle, spend on a head or a body, or accept no output. */
 bool connections_init(int64_t timeout);
 /* From now on, no connection waits for another request. */
 void connections_drain(void);

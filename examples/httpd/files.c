@@ -65,7 +65,9 @@ static int open_name(int directory, const char *name, size_t size)
 		      O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
 }
 
-/* A name at a time, refusing ".." and symbolic links: no path can lead out of the root. */
+/*
+ * Opens one component at a time, and refuses ".." and symbolic links, so no path leaves the root.
+ */
 static int open_beneath(const char *path)
 {
 	int fd = root_fd;
@@ -82,7 +84,7 @@ static int open_beneath(const char *path)
 	return fd;
 }
 
-/* The head holds the date, so the file is kept only until this second ends. */
+/* The prepared response holds the date, so the file is cached only until this second ends. */
 static void note_version(struct file *file, const struct stat *status)
 {
 	struct timespec time;
@@ -96,7 +98,7 @@ static void note_version(struct file *file, const struct stat *status)
 		 status->st_mtim.tv_nsec, (long)status->st_size);
 }
 
-/* Leaves room for the head before the body. A file that has just shrunk is as long as it reads. */
+/* Leaves room for the head before the body. If the file has just shrunk, its size is corrected. */
 static bool read_body(struct file *file)
 {
 	file->body = file->response + MAX_FILE_HEAD;
@@ -197,7 +199,7 @@ struct file *file_get(const char *path, int64_t now)
 		hash = hash * 31 + (unsigned char)*next;
 	slot = &slots[hash % SLOTS];
 
-	/* Held while the file loads, so that a crowd loads it once. */
+	/* The lock is held while the file loads, so that many requests for it load it only once. */
 	kgmp_lock(&slot->lock);
 	file = slot->file;
 	if (!file || now >= file->expires || strcmp(file->path, path) != 0) {

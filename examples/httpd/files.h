@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The files under the server's root. Opening one takes host calls, so each is kept up to a second. */
+/*
+ * The files under the server's root. Opening a file is slow for a task, since a thread of the owner
+ * has to do it, so each file is cached for up to a second.
+ */
 #ifndef FILES_H
 #define FILES_H
 

@@ -64,8 +64,9 @@ static enum status receive_head(struct connection *connection, struct request *r
 }
 
 /*
- * Takes the body out of the input, or else makes the request the connection's last. No body can
- * change the response, so a client that waits to be asked for its body gets the response instead.
+ * Skips the request's body. If the body is too long, it makes this request the connection's last
+ * instead. It does the same for a client that waits for "100 Continue", since no body could change
+ * the response.
  */
 static enum status discard_body(struct connection *connection, struct request *request)
 {

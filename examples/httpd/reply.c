@@ -183,7 +183,7 @@ static char *add_range(char *end, const struct file *file, const struct range *r
 			     (long)file->size);
 }
 
-/* What stands before range @i in a body of several, or after the last. */
+/* Appends the delimiter before range @i of a multipart body, or the one after the last range. */
 static char *add_delimiter(char *end, const struct file *file, const struct ranges *ranges,
 			   unsigned int i, const char *boundary)
 {
@@ -209,7 +209,7 @@ static bool reply_ranges(struct connection *connection, const struct request *re
 	long length = 0;
 	bool sent;
 
-	/* The file must not hold the boundary, and was written before this nanosecond. */
+	/* The boundary must not occur in the file, which was written before this timestamp. */
 	sprintf(boundary, "kgmp%016lx", (long)connection->active_at);
 	for (unsigned int i = 0; i <= ranges->count; i++) {
 		length += add_delimiter(text, file, ranges, i, boundary) - text;

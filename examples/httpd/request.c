@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * By RFC 9112, and strict: if a proxy in front of the server could see a request end elsewhere,
- * one client's bytes could become another's request. So whatever has two readings is refused.
+ * Parses a request's head strictly by RFC 9112. If a proxy in front of the server saw a request end
+ * at another place, one client's bytes could become another's request. So anything ambiguous is
+ * refused.
  */
 #include <stdint.h>
 #include <string.h>

@@ -37,7 +37,7 @@ static inline int hex_value(char digit)
 
 /* Moves past the blanks and commas between two members of a list. */
 const char *skip_commas(const char *at);
-/* What follows @prefix, which is in lower case; or NULL unless @at starts with it, in any case. */
+/* Returns what follows @prefix in @at, or NULL. @prefix is in lower case, and @at in either. */
 const char *skip_prefix(const char *at, const char *prefix);
 /* Reads the digits at *@at, and moves past them. -1 if there are none; at most INT64_MAX. */
 long take_number(const char **at);

@@ -120,7 +120,7 @@ static void run(const struct request *request, struct buffer *output)
 		command->run(request, output);
 }
 
-/* Stops early if more requests come: a client may send them all before it reads a reply. */
+/* Stops early if more requests come, since a client may send them all before it reads a reply. */
 static bool send_replies(int fd, struct buffer *output)
 {
 	struct pollfd socket = { .fd = fd, .events = POLLIN | POLLOUT };

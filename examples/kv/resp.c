@@ -34,7 +34,7 @@ bool buffer_reserve(struct buffer *buffer, size_t room)
 	return true;
 }
 
-/* Only the one spelling that format_number() gives. */
+/* Accepts a number only as format_number() spells it: no plus sign and no leading zero. */
 bool parse_number(struct text text, long *number)
 {
 	bool negative = text.size && text.bytes[0] == '-';
@@ -126,7 +126,7 @@ static enum parse_result take_array(struct text *rest, struct request *request)
 	return result;
 }
 
-/* Words and spaces, as typed into telnet. */
+/* An inline command: words separated by spaces, as typed into telnet. */
 static enum parse_result take_inline(struct text *rest, struct request *request)
 {
 	struct text line;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A hash table that many tasks share. It has a lock for each shard, so they seldom meet. */
+/* A hash table that many tasks share. Each shard has its own lock, so tasks seldom contend. */
 #ifndef STORE_H
 #define STORE_H
 

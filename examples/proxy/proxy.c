@@ -27,9 +27,9 @@ static int64_t idle_limit = 60 * KGMP_SECOND;
 static struct kgmp_waitgroup connections;
 
 /*
- * A forward tells what it has moved only when it returns, so a deadline ends it now and then. The
- * other direction's news can be as old as one such round. An error cancels the scope, and so ends
- * that direction too.
+ * kgmp_forward() reports progress only when it returns, so a deadline ends it once a round. The
+ * other direction's progress may therefore be a round old. An error cancels the scope, and so ends
+ * the other direction too.
  */
 static int pump(struct connection *connection, int from, int to)
 {

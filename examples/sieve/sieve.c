@@ -26,7 +26,7 @@ static void count(kgmp_chan out, long limit)
 	kgmp_chan_close(out);
 }
 
-/* The close runs down the pipeline behind the last number, and ends each task in turn. */
+/* When @in is closed, this closes @out, so the tasks end one by one after the last number. */
 static void drop_multiples(kgmp_chan in, kgmp_chan out, long prime)
 {
 	long n;

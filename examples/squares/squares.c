@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * A kernel module that runs its own tasks on kgmp's Ps. Loading it adds up the
- * squares from 1 to `tasks`, with a task for each. Its listeners then stay parked,
- * but for a heartbeat that an interrupt sends them, until it is unloaded.
+ * A kernel module that runs its own tasks on kgmp's scheduler. Loading it adds up the squares from
+ * 1 to `tasks`, with a task for each. Its listener tasks then wait until it is unloaded, and a
+ * timer interrupt wakes them once a second.
  *
  *	insmod squares.ko tasks=100000
  *	cat /sys/module/squares/parameters/sum
@@ -55,12 +55,12 @@ static int fetch_slowly(struct term *term)
 	int err = 0;
 
 	if (term->n % SLOW_EVERY == 1) {
-		/* As for an allocation, which seldom sleeps: the P is taken only if it does. */
+		/* For a call that seldom sleeps: other tasks get the P only if it does. */
 		kgmp_call_begin(&term->g);
 		msleep(100);
 		kgmp_call_end(&term->g);
 	} else if (term->n % SLOW_EVERY == 2) {
-		/* As for a read from disk: another thread takes the P at once. */
+		/* For a call that will sleep: another thread takes over the P at once. */
 		err = kgmp_block_begin(&term->g);
 		if (!err) {
 			msleep_interruptible(100);
@@ -96,7 +96,7 @@ static int spawn_term(struct kgmp_g *self, u64 n)
 	return min(id, 0LL);
 }
 
-/* A step has no stack to come back to, so what it has done so far is in @spawned. */
+/* The function starts from its top each time that it runs, so @spawned keeps its progress. */
 static enum kgmp_next lead(struct kgmp_g *self)
 {
 	while (spawned < tasks && !outcome) {

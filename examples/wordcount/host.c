@@ -17,7 +17,7 @@
 #include "image.h"
 #include "wordcount.h"
 
-/* A file takes one job, unless it is larger than this. A pipe takes one for each smaller block. */
+/* Each block of input is one job. A file is one block up to this size; a pipe's are smaller. */
 #define LARGEST_BLOCK (1L << 30)
 #define PIPE_BLOCK (16L << 20)
 /* A block may run over, to the end of its last character. */

@@ -13,7 +13,7 @@ struct piece {
 	struct count count;
 };
 
-/* The kind of the character that starts at @at. Where none does, the byte is ignored. */
+/* Returns the kind of the character that starts at @at, or IGNORED if none starts there. */
 static enum kind kind_at(const struct text *text, long at)
 {
 	static const long smallest[] = { 0, 0x80, 0x800, 0x10000 };

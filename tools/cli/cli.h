@@ -18,7 +18,7 @@ int command_trace(int argc, char **argv);
 
 /* Prints "kgmp: " and one line that is safe for a terminal, and exits with 1. */
 __attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
-/* Returns @pointer, which came from an allocation. */
+/* Returns @pointer, the result of an allocation, or dies if it is NULL. */
 __attribute__((returns_nonnull)) void *or_die(void *pointer);
 
 /* In every table of options. */

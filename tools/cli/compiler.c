@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* kgmp build, cc and objdump, which are kgmp-cc's work, and compiling for the other commands. */
+/* kgmp build, cc and objdump, which run kgmp-cc; and compiling on behalf of other commands. */
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
@@ -36,7 +36,7 @@ __attribute__((noreturn)) static void compiler_exec(char **argv)
 	die("cannot run %s: %m", argv[0]);
 }
 
-/* A copy of @args that has @before free slots in front, and NULL behind. */
+/* Returns a copy of @args with @before free slots at its start, and NULL at its end. */
 static char **arguments_after(int before, char *const *args, int count)
 {
 	char **argv = (char **)or_die(calloc((size_t)before + (size_t)count + 1, sizeof(*argv)));

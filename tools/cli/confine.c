@@ -20,7 +20,10 @@
 
 #define CAPABILITY(name) (UINT64_C(1) << CAP_##name)
 #define ALL_CAPABILITIES UINT64_MAX
-/* SYS_ADMIN stands in for the first two, DAC_OVERRIDE opens the device, and SETPCAP serves here. */
+/*
+ * The capabilities that a process may have been given in order to load. SYS_ADMIN can replace BPF
+ * and PERFMON, DAC_OVERRIDE opens the device, and SETPCAP changes the bounding set.
+ */
 #define LOADING_CAPABILITIES                                             \
 	(CAPABILITY(BPF) | CAPABILITY(PERFMON) | CAPABILITY(SYS_ADMIN) | \
 	 CAPABILITY(DAC_OVERRIDE) | CAPABILITY(SETPCAP))
@@ -31,7 +34,7 @@ static struct {
 	char *name, *home;
 } account;
 
-/* A name comes first, as it does for chown. */
+/* @user is tried as a name before it is tried as a number, as chown does. */
 static const struct passwd *find_user(const char *user)
 {
 	const struct passwd *entry = getpwnam(user);
@@ -54,7 +57,7 @@ static bool drop_from_bounding_set(uint64_t unwanted)
 	return true;
 }
 
-/* The kernel takes from the ambient set whatever leaves the permitted one. */
+/* The ambient set needs no change: the kernel drops from it whatever leaves the permitted set. */
 static void drop_capabilities(uint64_t unwanted)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };

@@ -6,9 +6,9 @@
 #include <kgmp/kgmp.h>
 
 /*
- * Makes a load with @options confine this process before any task runs. It becomes @user, a name
- * or a number, and keeps no capability. If @user is NULL, root stays as it is, and anyone else
- * loses the capabilities that are for loading.
+ * Sets up @options so that the load confines this process before any task runs. The process becomes
+ * @user, a name or a number, and keeps no capability. If @user is NULL, root stays as it is, and
+ * any other user loses the capabilities that loading needs.
  */
 void confine_during_load(struct kgmp_options *options, const char *user);
 

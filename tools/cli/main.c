@@ -71,7 +71,7 @@ int main(int argc, char **argv)
 {
 	int first;
 
-	/* Text is printed a character at a time, but should leave a line at a time. */
+	/* text_print() prints a character at a time, but each line should be one write. */
 	setlinebuf(stderr);
 	first = read_options(argc, argv);
 	if (strcmp(argv[first], "help") != 0)

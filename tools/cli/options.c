@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Reading a command line, and objecting to it. */
+/* Parses command lines, and reports errors. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* SIGQUIT to kgmp run. A handler may not print, so it wakes a thread that does. */
+/* Handles SIGQUIT in kgmp run. A signal handler may not print, so it wakes a thread that does. */
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>

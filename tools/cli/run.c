@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
- * kgmp run: loads a program, submits its main(), and sleeps until that ends.
+ * kgmp run: loads a program, submits its main() as a job, and sleeps until that ends.
  *
- * It handles only SIGQUIT. A signal that a task claims gets its handler from libkgmp; any other
- * does to this process what it does to every process, and the module ends a runtime with its owner.
+ * The command handles only SIGQUIT. libkgmp handles the signals that tasks ask for with
+ * kgmp_notify(). Any other signal has its usual effect on this process, and if the process dies,
+ * the module ends its runtime.
  */
 #include <errno.h>
 #include <kgmp/kgmp.h>
@@ -162,7 +163,10 @@ static void read_settings(struct settings *settings, int argc, char **argv)
 	static const struct syntax syntax = { "kgmp run", help, "I:D:", options };
 	int option;
 
-	/* -IDIR becomes two words. The two more that this leaves room for are in read_program(). */
+	/*
+	 * Each argument may become two words, as -IDIR does. argv[0] and the program's path become
+	 * none here, which leaves room for the two that read_program() adds.
+	 */
 	settings->build_args = (char **)or_die(calloc(2 * (size_t)argc, sizeof(char *)));
 	settings->libraries = (const char **)or_die(calloc((size_t)argc, sizeof(char *)));
 	settings->load.libraries = settings->libraries;
@@ -213,7 +217,7 @@ static struct kgmp *load_program(struct settings *settings, char *path)
 	load.flags |= KGMP_DETECT_DEADLOCK;
 	load.log = log;
 	load.log_size = sizeof(log);
-	/* A runtime takes its owner's name, and "kgmp" would not tell one from another. */
+	/* A runtime is named after its owner, so take the program's name during the load. */
 	prctl(PR_GET_NAME, own_name);
 	prctl(PR_SET_NAME, basename(path));
 	err = kgmp_load(&rt, image, (size_t)size, &load);
@@ -293,7 +297,7 @@ static int run_to_end(struct kgmp *rt, int argc, char **argv)
 	return (int)result.value;
 }
 
-/* The low soft limit is there for select() and for children, and this process has neither. */
+/* The low soft limit protects select() and child processes, and this process has neither. */
 static void allow_all_descriptors(void)
 {
 	struct rlimit limit;
@@ -318,7 +322,10 @@ int command_run(int argc, char **argv)
 	quit_watch(rt, EXIT_PANIC);
 	status = run_to_end(rt, argc - optind, argv + optind);
 	quit_unwatch();
-	/* An unload would wait for the imports under way. The exit ends the runtime too. */
+	/*
+	 * An unload would wait for calls of imports that are under way. Exiting ends the runtime
+	 * too.
+	 */
 	if (!settings.library_count)
 		kgmp_unload(rt);
 	return status;

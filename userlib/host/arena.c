@@ -22,7 +22,7 @@ static uint64_t reserved_size(uint64_t size)
 	return KGMP_ARENA_GUARD + size + (uint64_t)getpagesize();
 }
 
-/* Takes a whole span more than it needs, to be sure of a boundary, and gives back both ends. */
+/* Maps 4 GiB more than it needs, which must contain a boundary, and unmaps the excess. */
 static int reserve(struct arena *arena, uint64_t size)
 {
 	uint64_t needed = reserved_size(size), taken = needed + ARENA_SPAN, before;

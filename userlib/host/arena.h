@@ -26,7 +26,7 @@ static inline bool arena_holds(const struct arena *arena, uint64_t address, uint
 	return size <= arena->size && address - arena->start <= arena->size - size;
 }
 
-/* 0; -EFAULT if the string leaves the arena; -ENAMETOOLONG. */
+/* Returns 0, -EFAULT if the string leaves the arena, or -ENAMETOOLONG if it does not fit @size. */
 int arena_copy_string(const struct arena *arena, uint64_t address, char *text, size_t size);
 
 #endif

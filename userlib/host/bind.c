@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Binds imports by name. Only what the owner offers can be bound: its own list of functions, and
- * what the libraries that it names define themselves. dlsym() also searches their dependencies,
- * through which every library would offer system().
+ * Binds imports by name. Only what the owner offers can be bound: the functions in its own list,
+ * and those that the libraries it names define themselves. dlsym() also searches a library's
+ * dependencies, so without a further check every library would offer system().
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -29,7 +29,10 @@ static bool is_c_library(const struct link_map *library)
 	return !strcmp(basename(library->l_name), LIBC_SO);
 }
 
-/* NULL unless @handle's own file has that function. Sets *@dependency to a file that has it. */
+/*
+ * Returns the function if the library @handle defines it itself, and otherwise NULL. If one of the
+ * library's dependencies defines it, sets *@dependency to that file's name.
+ */
 static void *find_in(void *handle, const char *name, const char **dependency)
 {
 	void *function = dlsym(handle, name);
@@ -53,7 +56,10 @@ static void *find_in(void *handle, const char *name, const char **dependency)
 		*dependency = basename(home->l_name);
 		return NULL;
 	}
-	/* A process may have replaced malloc(), and other libraries' memory then needs its free(). */
+	/*
+	 * If the process has replaced malloc(), memory from other libraries needs the replacement's
+	 * free(). So the C library's names are looked up as the process sees them.
+	 */
 	return is_c_library(library) ? dlsym(RTLD_DEFAULT, name) : function;
 }
 

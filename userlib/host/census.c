@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Every task's stack, while the tasks run on. A task that moves between being listed and being
- * unwound would get a stack of two moments, so each batch is listed again, and a stack counts
- * only if its task has stayed put.
+ * Prints every task's stack without stopping the tasks. If a task runs between being listed and
+ * being unwound, its stack may mix two moments. So each batch of tasks is listed a second time, and
+ * a stack counts only if its task has not moved.
  */
 #include <errno.h>
 #include <search.h>
@@ -39,7 +39,7 @@ static uint64_t now_ns(void)
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
-/* Waits are counted up to the census's start, or tasks that are listed late would seem older. */
+/* Waits are measured up to the census's start, or tasks that are listed late would seem older. */
 static int list_from(struct census *census, uint64_t *cursor, uint32_t max)
 {
 	struct kgmp_ioc_tasks request = {
@@ -89,7 +89,7 @@ static int find_holders(struct census *census)
 	return count;
 }
 
-/* A holder is listed by itself, so that whoever reads its id can find its stack. */
+/* A lock's holder is never grouped with other tasks, so that a reader can find it by its id. */
 static int add_stack(struct census *census, struct stack *stack)
 {
 	stack->apart = tfind((void *)(intptr_t)stack->task.id, &census->holders, compare_ids);
@@ -120,7 +120,7 @@ static int read_nothing(void *context, uint64_t address, void *buffer, size_t si
 	return -EAGAIN;
 }
 
-/* For a task that will not hold still: the frames that its PC alone gives are certain. */
+/* For a task that keeps moving, adds only the frames that follow from its PC alone. */
 static int add_innermost(struct census *census, struct kgmp_task_info task)
 {
 	const struct stack_source blind = { census->source->image, read_nothing, NULL };

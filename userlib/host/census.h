@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* Every task's stack, while the tasks run on. */
+/* A census: the stacks of all tasks, taken while the tasks keep running. */
 #ifndef KGMP_HOST_CENSUS_H
 #define KGMP_HOST_CENSUS_H
 
 #include "stack.h"
 
-/* As KGMP_IOC_TASKS, with a negative errno. Reads of the arena after it must see fresh memory. */
+/*
+ * Lists tasks as KGMP_IOC_TASKS does, but gives a negative errno. If the caller caches the arena's
+ * memory, this must drop the cache.
+ */
 typedef int census_list_fn(void *context, struct kgmp_ioc_tasks *request);
 
 /* Prints equal stacks once, the longest wait first. */

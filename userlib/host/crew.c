@@ -22,7 +22,7 @@ int crew_start(struct crew *crew, void *(*main)(void *arg), void *arg)
 	return -err;
 }
 
-/* That thread has dropped the lock for good, so the wait is short. */
+/* The departed thread has released the lock for the last time, so the wait is short. */
 static void join_departed(struct crew *crew)
 {
 	if (crew->has_departed)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Threads of the library that come and go, and are all joined in the end. The caller locks. */
+/*
+ * A crew is a set of the library's threads, which start and end at any time and are all joined in
+ * the end. The caller holds a lock of its own around every call.
+ */
 #ifndef KGMP_HOST_CREW_H
 #define KGMP_HOST_CREW_H
 
@@ -7,10 +10,10 @@
 #include <stdbool.h>
 
 /**
- * struct crew - some threads
- * @size: Those that have not left.
- * @empty: Broadcast when the last leaves.
- * @departed: The one that left last, which whoever comes next joins.
+ * struct crew - a set of threads
+ * @size: The number of threads that have not left.
+ * @empty: Is broadcast when the last thread leaves.
+ * @departed: The thread that left last. The next crew_leave() or crew_join() joins it.
  * @has_departed: @departed is set.
  */
 struct crew {
@@ -24,7 +27,7 @@ struct crew {
 
 /* The new thread takes no signal but interrupt_signal(). */
 int crew_start(struct crew *crew, void *(*main)(void *arg), void *arg);
-/* A thread's last act, but for dropping the lock. */
+/* A thread calls this last. Afterwards it may only release the lock and return. */
 void crew_leave(struct crew *crew);
 void crew_join(struct crew *crew, pthread_mutex_t *lock);
 

@@ -21,7 +21,10 @@ void exports_find(struct kgmp *rt)
 		rt->exports[i] = kgmp_function(rt, export_names[i]);
 }
 
-/* What the function returned, or why it could not. A signal handler cancels one that @waits. */
+/*
+ * Returns the function's result, or the error that kept it from running. If the function @waits, a
+ * signal to the calling thread cancels it.
+ */
 static long run(struct kgmp *rt, bool waits, long fn, long a0, long a1, long a2)
 {
 	struct kgmp_ioc_call request = { .fn = fn,
@@ -44,7 +47,10 @@ static long call(struct kgmp *rt, long fn, long argument)
 	return run(rt, false, fn, argument, 0, 0);
 }
 
-/* Fails only if they could not start. One that panics or exits ends the runtime, as any task. */
+/*
+ * Fails only if the constructors could not start. One that panics or exits ends the runtime, as any
+ * task would.
+ */
 int exports_run_constructors(struct kgmp *rt)
 {
 	return call(rt, kgmp_function(rt, KGMP_EXPORT_INIT), 0) == -ENOMEM ? -ENOMEM : 0;
@@ -62,7 +68,10 @@ void *kgmp_malloc(struct kgmp *rt, size_t size)
 
 void kgmp_free(struct kgmp *rt, void *memory)
 {
-	/* Tasks see only an address's low half, so a stray pointer would free something of theirs. */
+	/*
+	 * Tasks ignore an address's high 32 bits, so a stray pointer could free one of their
+	 * blocks.
+	 */
 	if (arena_holds(&rt->arena, (uintptr_t)memory, 0))
 		call(rt, rt->exports[EXPORT_FREE], (long)memory);
 }
@@ -92,7 +101,7 @@ static long *swap_spare_cell(struct kgmp *rt, long *cell)
 	return (long *)atomic_exchange(&rt->spare_cell, (uintptr_t)cell);
 }
 
-/* A call has one result, which is the status here. The value comes back through the arena. */
+/* A call has only one result, which here is the status. So the value comes back in the arena. */
 int kgmp_host_recv(struct kgmp *rt, kgmp_chan c, long *value, int64_t timeout)
 {
 	long *cell = swap_spare_cell(rt, NULL) ?: kgmp_malloc(rt, sizeof(*cell));

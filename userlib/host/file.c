@@ -11,7 +11,7 @@
 
 #define FIRST_READ (64 << 10)
 
-/* What does not start as an image needs no more reading to be refused, and may have no end. */
+/* Stops early if the file does not start like an image, since such a file may have no end. */
 static long read_image(FILE *file, char **bytes)
 {
 	size_t size = 0;

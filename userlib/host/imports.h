@@ -8,7 +8,10 @@
 struct kgmp;
 struct kgmp_options;
 
-/* Sorted by the address of the name, which lies in the image's data. Tasks cannot reach it. */
+/*
+ * The table is sorted by the address of each name in the image's data. It lies outside the arena,
+ * so tasks cannot change it.
+ */
 struct imports {
 	struct kgmp_import *bound;
 	size_t count;

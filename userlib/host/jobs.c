@@ -31,7 +31,9 @@ int kgmp_submit(struct kgmp *rt, struct kgmp_job *jobs, int n)
 
 	if (n <= 0)
 		return n ? -EINVAL : 0;
-	/* Catches the error of a kgmp_function() that went unchecked, before it is a panic. */
+	/*
+	 * An unchecked error from kgmp_function() stops here. In the runtime it would be a panic.
+	 */
 	while (submit.count < (uint32_t)n && jobs[submit.count].fn > 0)
 		submit.count++;
 	return submit.count ? runtime_ioctl(rt, KGMP_IOC_SUBMIT, &submit) : -EINVAL;

@@ -10,7 +10,7 @@ struct log {
 	size_t size;
 };
 
-/* Returns @result, so that a step can explain and fail in one statement. */
+/* Returns @result, so that a caller can explain and fail in one statement. */
 __attribute__((format(printf, 3, 4))) int log_line(const struct log *log, int result,
 						   const char *format, ...);
 

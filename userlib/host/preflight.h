@@ -13,12 +13,12 @@
 #error "kgmp runs only on x86-64 and arm64"
 #endif
 
-/* Each gives 0, or a negative errno and a line on how to mend it. */
+/* Each returns 0, or returns a negative errno and logs how to fix the problem. */
 int preflight_kernel(const struct log *log);
 int preflight_processor(const struct log *log);
 int preflight_module(const struct log *log);
 int preflight_capabilities(const struct log *log);
-/* Gives the open device. */
+/* The same, but on success it returns a descriptor for the device. */
 int preflight_device(const struct log *log);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Only a BPF program can take a page out of an arena, by a call of bpf_arena_free_pages(). Task
- * programs may call nothing, so this is a second one, which the module runs in the owner's threads.
+ * Only a BPF program can take a page out of an arena, by calling bpf_arena_free_pages(). Task
+ * programs may call no kernel function. So this file loads a second, tiny program, which the module
+ * runs in the owner's threads.
  */
 #include <bpf/bpf.h>
 #include <bpf/btf.h>

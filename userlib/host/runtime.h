@@ -18,7 +18,7 @@
 #include "imports.h"
 #include "tls/tls.h"
 
-/* The task library's functions that stand behind the host's calls. */
+/* The functions of the task library that implement the host's memory and channel calls. */
 enum export {
 	EXPORT_MALLOC,
 	EXPORT_FREE,
@@ -37,9 +37,9 @@ enum export {
  * @image: The program.
  * @arena: Its memory.
  * @pool: The threads that serve its host calls.
- * @threads: Those of its private scheduler, or NULL.
- * @tls: Its TLS, which has a lock of its own.
- * @exports: Function numbers, or -ENOENT.
+ * @threads: The threads of its private scheduler, or NULL.
+ * @tls: Its TLS configurations and sessions, which have a lock of their own.
+ * @exports: The number of each function in enum export, or -ENOENT.
  * @imports: The native functions that its tasks may call.
  * @spare_cell: Arena memory to receive a value in, kept from one kgmp_host_recv() to the next.
  * @deadlocked: The last kgmp_wait() found a deadlock.

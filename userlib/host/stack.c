@@ -8,10 +8,13 @@
 #include "text.h"
 
 #define KEPT_FRAMES (STACK_INNER_FRAMES + STACK_OUTER_FRAMES)
-/* Bounds the memory of a capture. The outer frames of a still deeper stack are not its last. */
+/*
+ * Limits the memory that a capture takes. Of a deeper stack, the frames that are shown as the
+ * outermost are only those at this depth.
+ */
 #define MAX_DEPTH (1 << 23)
 
-/* Leaves out the function that calls main(), which is no news to anyone. */
+/* Leaves out the library's function that calls main(), which tells the reader nothing. */
 static int unwind(const struct stack_source *source, const struct kgmp_task_info *task,
 		  struct kgmp_frame *frames, int max)
 {

@@ -8,7 +8,7 @@
 
 #include "image.h"
 
-/* Of a deeper stack, these many frames are kept from each end. */
+/* A stack with more frames than these two together keeps only this many from each end. */
 #define STACK_INNER_FRAMES 24
 #define STACK_OUTER_FRAMES 8
 
@@ -21,7 +21,7 @@ struct stack_source {
 
 struct stack {
 	struct kgmp_task_info task;
-	bool apart; /* it is grouped with no other */
+	bool apart; /* never group this stack with another */
 	int depth;
 	struct kgmp_frame frames[STACK_INNER_FRAMES + STACK_OUTER_FRAMES];
 };
@@ -33,7 +33,7 @@ int stack_compare(const struct stack *a, const struct stack *b);
 /* Prints the frames, the spawn site and the scope, a line each. */
 void stack_print(FILE *out, const struct stack *stack, const struct kgmp_image *image);
 
-/* What it waits for, or else its state. */
+/* Names what the task waits for, or else its state. */
 const char *task_activity(const struct kgmp_task_info *task);
 
 /* Tasks with equal stacks, counted together. All zero is an empty set. */

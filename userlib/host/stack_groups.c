@@ -6,7 +6,7 @@
 
 #include "stack.h"
 
-/* Its stack is that of the task that has waited longest. */
+/* Tasks with equal stacks. @stack is that of the task that has waited longest. */
 struct group {
 	struct stack stack;
 	size_t tasks;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Printing text that someone else chose. */
+/* Prints untrusted text, such as a task's, safely on a terminal. */
 #include <locale.h>
 #include <pthread.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Printing text that someone else chose. */
+/* Prints untrusted text, such as a task's, safely on a terminal. */
 #ifndef KGMP_HOST_TEXT_H
 #define KGMP_HOST_TEXT_H
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Channels. A task that finds a peer waiting completes the peer's case for it. */
+/*
+ * Channels. A task that finds another waiting at the channel's other end completes that task's send
+ * or receive for it.
+ */
 #include <errno.h>
 #include <search.h>
 #include <stdlib.h>
@@ -26,7 +29,7 @@ static struct chan *find(kgmp_chan id)
 	return found ? *found : NULL;
 }
 
-/* The key for native_publish() of its senders or its receivers. It outlives the channel. */
+/* Returns the native_publish() key of a channel's senders or receivers. It outlives the channel. */
 static void *side_of(kgmp_chan id, int op)
 {
 	static long keys[1 << 16][2];
@@ -77,7 +80,7 @@ static struct kgmp_case *complete(struct waiter *waiter, int status)
 	return waiter->wanted;
 }
 
-/* Why @wanted cannot be done on @chan at any time, or 0. */
+/* Returns the error if @wanted can never work on @chan, and otherwise 0. */
 static int misfit(const struct chan *chan, const struct kgmp_case *wanted)
 {
 	if (!chan)
@@ -124,7 +127,7 @@ static int fail(const struct chan *chan, struct kgmp_case *wanted, int err)
 	return err;
 }
 
-/* Every value passes through the buffer, which has one slot to spare for that. */
+/* Every value passes through the buffer, which has one slot more than the capacity for that. */
 int native_chan_transfer(struct kgmp_case *wanted)
 {
 	struct chan *chan = find(wanted->chan);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What select needs of channels. All of it needs the lock. */
+/* What select needs of channels. Every function here needs the lock. */
 #ifndef KGMP_NATIVE_CHAN_H
 #define KGMP_NATIVE_CHAN_H
 
@@ -14,7 +14,7 @@ struct waiter {
 	TAILQ_ENTRY(waiter) link;
 };
 
-/* Beside KGMP_SELECT_PLAIN in a case's op: it is for a sized channel, and fails on a plain one. */
+/* A flag in a case's op, like KGMP_SELECT_PLAIN: the case fails unless its channel is sized. */
 #define NATIVE_SELECT_SIZED (KGMP_SELECT_PLAIN << 1)
 
 static inline int native_op(const struct kgmp_case *wanted)
@@ -24,9 +24,9 @@ static inline int native_op(const struct kgmp_case *wanted)
 
 /* Whether a send or a receive would end at once, if only with an error. */
 bool native_chan_ready(const struct kgmp_case *wanted);
-/* Makes one that is ready, and gives its status. */
+/* Carries out a send or a receive that is ready, and returns its status. */
 int native_chan_transfer(struct kgmp_case *wanted);
-/* For a case that a peer has completed. */
+/* Tells ThreadSanitizer that the caller's case was completed by another task. */
 void native_chan_observe(const struct kgmp_case *done);
 void native_chan_enqueue(struct waiter *waiter, struct kgmp_case *wanted);
 void native_chan_dequeue(struct waiter *waiter);

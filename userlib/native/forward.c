@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The traps behind kgmp_forward(). Here they only wait and look, and the shared code copies. */
+/*
+ * The traps behind kgmp_forward(). Here they only wait and peek, and the task library's forward.c
+ * does the copying.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <kgmp/trap_io.h>
@@ -52,7 +55,7 @@ static int check_end(int fd, int wrong_mode)
 	return socket_option(fd, SO_ACCEPTCONN, 0) ? -ENOTCONN : 0;
 }
 
-/* In milliseconds, as for poll(). */
+/* How long a read or a write of @fd may wait, as a timeout for poll(). */
 static int patience_of(int fd, short events)
 {
 	struct timeval time = {};
@@ -66,7 +69,10 @@ static int patience_of(int fd, short events)
 	return (int)(time.tv_sec * 1000 + howmany(time.tv_usec, 1000));
 }
 
-/* @other is watched for its close, until it hangs up and would end every poll at once. */
+/*
+ * Waits for @fd. Also watches @other, to notice when a task closes it, but stops once @other hangs
+ * up, since that would end every poll at once.
+ */
 static int await(int fd, short events, int other, bool waits)
 {
 	struct pollfd ends[] = { { .fd = fd, .events = events }, { .fd = other } };
@@ -119,7 +125,7 @@ static long send_some(int fd, const void *bytes, size_t size)
 	}
 }
 
-/* Takes what fits. A pipe that is writable has room for PIPE_BUF. */
+/* Writes only what fits without a wait. A pipe that is writable has room for PIPE_BUF. */
 long native_write_some(int fd, const void *bytes, size_t size)
 {
 	mode_t type = type_of(fd);
@@ -131,7 +137,7 @@ long native_write_some(int fd, const void *bytes, size_t size)
 	return count < 0 ? -errno : count;
 }
 
-/* Only tee() looks into a pipe, and it needs another to put the bytes in. */
+/* Only tee() can peek into a pipe, and it needs a second pipe to put the bytes in. */
 static long through_pipe(int fd, void *buffer, size_t size, bool takes)
 {
 	int ends[2];

@@ -37,7 +37,7 @@ int kgmp_load(struct kgmp **rt, const void *image, size_t size, const struct kgm
 	*rt = NULL;
 	if (err)
 		return err;
-	/* This main is a host's, so its calls are the system's own. */
+	/* main() is a host's and not a task, so its I/O calls must behave as the system's do. */
 	if (native_task)
 		native_leave();
 	if (runtime.ready < 0)
@@ -51,7 +51,7 @@ int kgmp_load_file(struct kgmp **rt, const char *path, const struct kgmp_options
 	return kgmp_load(rt, NULL, 0, options);
 }
 
-/* Nothing can end a thread that does not want to. The process's exit will. */
+/* A thread cannot be ended safely from outside, so the tasks last until the process exits. */
 void kgmp_unload(struct kgmp *rt)
 {
 }
@@ -258,7 +258,7 @@ int kgmp_stats(struct kgmp *rt, struct kgmp_stats *stats, size_t size)
 	return kgmp_proc_stats(rt, KGMP_ALL_PROCS, stats, size);
 }
 
-/* A panic or an exit ends the whole process, so a runtime that can be asked still runs. */
+/* A panic or an exit ends the whole process, so the runtime is always running here. */
 int kgmp_status(struct kgmp *rt, struct kgmp_status *status, size_t size)
 {
 	memset(status, 0, size);

@@ -38,7 +38,7 @@ static bool begin(const struct pollfd *file)
 	return !err || !fail(err);
 }
 
-/* Whether to make the call again. */
+/* Ends what begin() began, and returns whether to make the system call again. */
 static bool end(long result)
 {
 	int error = errno, err;
@@ -78,7 +78,7 @@ static bool end(long result)
 		__real_##name;                  \
 	})
 
-/* What a forward has put back comes first. */
+/* Bytes that kgmp_forward() has put back are read first: see unread.c. */
 #define RECEIVE(descriptor, message, flags, call)                                              \
 	({                                                                                     \
 		long taken = native_take_unread(descriptor, message, flags);                   \
@@ -122,7 +122,10 @@ ssize_t __wrap_recvmsg(int fd, struct msghdr *message, int flags)
 	return RECEIVE(fd, message, flags, REAL(recvmsg)(fd, message, flags));
 }
 
-/* It waits for one message at most: Linux makes a signal after that the socket's next error. */
+/*
+ * Waits only for the first message. If a signal ended the wait for a later one, Linux would keep
+ * that as the socket's next error.
+ */
 static int receive_batch(int fd, struct mmsghdr *messages, unsigned int count, int flags,
 			 struct timespec *timeout)
 {
@@ -256,7 +259,7 @@ static int send_from_offset(int to, int from, off_t *offset, size_t size, size_t
 	return (int)MIN(sent, 0);
 }
 
-/* Linux's own refuses many pairs of descriptors. */
+/* Linux's sendfile() refuses many pairs of descriptors that a task's accepts. */
 ssize_t __wrap_sendfile(int to, int from, off_t *offset, size_t size)
 {
 	size_t count;
@@ -385,7 +388,9 @@ int __wrap_clock_nanosleep(clockid_t clock, int flags, const struct timespec *re
 
 	if (!native_task || !request)
 		return REAL(clock_nanosleep)(clock, flags, request, left);
-	/* A sleep for an interval that a signal has cut short leaves the rest of it here. */
+	/*
+	 * If a signal cuts a relative sleep short, the remaining time goes here for the next try.
+	 */
 	time = *request;
 	error = INTERRUPTIBLE(-1, sleep_on(clock, flags, &time, &time)) ? errno : 0;
 	if (left && !(flags & TIMER_ABSTIME) && (error == ECANCELED || error == ETIMEDOUT))

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * <kgmp/task.h> on threads, for "kgmp build --native". Each task is a thread,
- * and one lock guards all that they share here: this is for finding bugs.
+ * <kgmp/task.h> on threads, for "kgmp build --native". Each task is a thread. One lock, which
+ * native_lock() takes, guards all that they share here: native builds are for finding bugs, and not
+ * for speed.
  */
 #ifndef KGMP_NATIVE_H
 #define KGMP_NATIVE_H
@@ -17,25 +18,25 @@
 
 /**
  * struct task - a thread that runs task code
- * @id: First, for native_compare_ids().
- * @thread: The kernel's id for it.
- * @deadline: Its own.
- * @cancelled: By any task.
- * @shielded: From both.
- * @wakeup: What it waits on while it is parked with no descriptor.
+ * @id: The task's id. It must come first, for native_compare_ids().
+ * @thread: The kernel's id for the thread.
+ * @deadline: From kgmp_set_deadline().
+ * @cancelled: The task has been cancelled.
+ * @shielded: Neither the cancel nor the deadline interrupts the task.
+ * @wakeup: The task waits on this while it is parked with no descriptor to watch.
  * @chosen: The case of its select that another task has completed.
- * @scope: The one that it is a child of, or NULL.
- * @scope_owner: The task that opened that.
- * @scope_cancelled: The owner has been cancelled.
- * @children: Among the children of all scopes.
+ * @scope: The scope that the task is a child of, or NULL.
+ * @scope_owner: The id of the task that owns @scope.
+ * @scope_cancelled: That owner has been cancelled.
+ * @children: Its entry in the list of all scopes' children.
  * @calling: It is in a system call that may block, on @nr_fds descriptors in @fds.
  * @fds: See @calling.
  * @nr_fds: See @calling.
- * @closed_fd: The one of them that another task is closing, or -1.
- * @timer: Signals it out of the call. Made on first use, which sets @has_timer.
- * @has_timer: See @timer.
+ * @closed_fd: The descriptor in @fds that another task is closing, or -1.
+ * @timer: Sends the signal that ends the system call. It is made on first use.
+ * @has_timer: @timer has been made.
  * @armed: The timer is set.
- * @callers: Among the tasks that are calling.
+ * @callers: Its entry in the list of tasks that have @calling set.
  */
 struct task {
 	long id;
@@ -97,11 +98,14 @@ int native_bind_imports(const struct kgmp_options *given);
 
 /* order.c, for ThreadSanitizer */
 void native_hide(bool hidden);
-/* All that a thread did before it published a key comes before what follows an observe of it. */
+/*
+ * These tell the sanitizer that what a thread did before native_publish(key) happens before what
+ * another does after native_observe(key).
+ */
 void native_publish(void *key);
 void native_observe(void *key);
 
-/* park.c. The rest of it needs the lock. */
+/* park.c. The functions after the first two need the lock. */
 void native_lock(void);
 void native_unlock(void);
 int native_interrupted(void);
@@ -111,7 +115,10 @@ int native_interrupted(void);
  */
 int native_park(struct pollfd *fds, nfds_t nr_fds, int64_t until);
 void native_wake(struct task *task);
-/* Between these a cancel, the deadline, a wake-up or a close makes a system call fail with EINTR. */
+/*
+ * Between these two calls, a cancel, the deadline, a wake-up or a close of one of @fds makes the
+ * thread's system call fail with EINTR.
+ */
 void native_begin_call(const struct pollfd *fds, nfds_t nr_fds);
 int native_end_call(void);
 /* Returns once no task is in a call on @fd. */
@@ -151,7 +158,7 @@ long __kgmp_splice(int from, off_t *from_offset, int to, off_t *to_offset, size_
 long __kgmp_export_send(kgmp_chan c, long value, int64_t timeout);
 long __kgmp_export_recv(kgmp_chan c, long *value, int64_t timeout);
 
-/* Only a null pointer, or one near it, is known to be bad. Any other is a sanitizer's to find. */
+/* Only a pointer near null is known to be bad. Other bad pointers are left to a sanitizer. */
 static inline bool native_is_null(long address)
 {
 	return (unsigned long)address < 4096;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * What ThreadSanitizer is told. The one lock would order all calls into kgmp, and so hide races
- * that tasks have in the kernel. So the sanitizer sees nothing of the lock or of what is done under
- * it, and hears only of the order that the manual promises.
+ * What ThreadSanitizer is told. The library's one lock would order all calls into kgmp, and so hide
+ * races that the same tasks have in the kernel. So the lock and all that is done under it are
+ * hidden from the sanitizer, which is told only of the order that the manual promises.
  */
 #include "native.h"
 

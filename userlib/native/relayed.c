@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Makes a task's end of a TLS relay pass for the connection, as the module and libkgmp do. */
+/*
+ * Makes a task's end of a TLS relay behave like the real connection, as the module and libkgmp do.
+ */
 #include <errno.h>
 #include <kgmp/tls_abi.h>
 #include <stdbool.h>

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* The module's half of scopes. Every child is on one list, which each operation searches. */
+/*
+ * The part of scopes that the module would do. Every child is on one list, which each operation
+ * searches.
+ */
 #include <errno.h>
 #include <kgmp/trap_sync.h>
 
@@ -7,7 +10,10 @@
 
 static LIST_HEAD(, task) children;
 
-/* The words are read without the lock, and as one. */
+/*
+ * Waiters read a scope's words without the lock, as one 64-bit state. The store pairs with the load
+ * in await_children().
+ */
 static struct kgmp_scope_words read_words(struct kgmp_scope_words *scope)
 {
 	struct kgmp_scope_words words;

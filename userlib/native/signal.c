@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Signals as a task meets them: on a channel, and SIGPIPE only for stdout and stderr. */
+/*
+ * Signals behave as they do for tasks in the kernel: they arrive on a channel, and SIGPIPE ends the
+ * program only for stdout and stderr.
+ */
 #include <errno.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -52,7 +55,7 @@ static int take_claim(int signo)
 	return -ENOSPC;
 }
 
-/* Whether that was the signal's last claim. */
+/* Returns whether that was the signal's last claim. */
 static bool drop_claim(struct claim *claim, int signo)
 {
 	bool last;
@@ -66,7 +69,7 @@ static bool drop_claim(struct claim *claim, int signo)
 	return last;
 }
 
-/* A signal that finds every channel closed takes its old course. */
+/* If a signal finds all its channels closed, it is raised again with its previous action. */
 static void forward(kgmp_chan chan, long signo, struct claim *claim)
 {
 	while (sem_wait(&claim->arrivals) || !kgmp_send(chan, signo))

@@ -162,7 +162,7 @@ void kgmp_yield(void)
 	sched_yield();
 }
 
-/* A thread's nice value is no stand-in: without privilege, it could never be lowered again. */
+/* Nice values cannot stand in for priorities: without privilege, one could not be lowered again. */
 int kgmp_set_priority(int priority)
 {
 	return priority < KGMP_LOW || priority > KGMP_HIGH ? -EINVAL : 0;

@@ -7,10 +7,16 @@
 
 /* tls/calls.c. Both are NULL in a program that has no TLS. */
 __attribute__((weak)) long native_tls_call(uint32_t call, const long *args);
-/* The real connection behind @fd as a new descriptor, if that is where this option is; or -1. */
+/*
+ * If @fd is a task's end of a relay and the option belongs to the real connection, returns a new
+ * descriptor for that connection. Otherwise returns -1.
+ */
 __attribute__((weak)) int native_tls_wire_of(int fd, int level, int name);
 
-/* relayed.c: what a receive on @fd that gave @result should give, by how its relay has ended. */
+/*
+ * relayed.c. Takes the @result of a receive on @fd. If a relay has ended the stream, returns the
+ * end of file or the error that the relay reports instead.
+ */
 long native_tls_received(int fd, long result);
 
 #endif

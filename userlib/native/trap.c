@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The traps of those sources that the task library shares with this one. */
+/* Serves the traps that are made by the task library's files which native builds share. */
 #include <errno.h>
 #include <fcntl.h>
 #include <kgmp/hostcall.h>

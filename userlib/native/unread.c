@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Bytes that a forward has put back. They belong to the open file, whichever number names it. */
+/*
+ * Bytes that kgmp_forward() has read, could not deliver, and has put back. They belong to the open
+ * file, so any of its descriptors reads them.
+ */
 #include <dirent.h>
 #include <errno.h>
 #include <linux/kcmp.h>
@@ -30,7 +33,10 @@ static bool are_none(void)
 	return !atomic_load_explicit(&nr_pieces, memory_order_relaxed);
 }
 
-/* All pseudoterminals' masters have one inode. Without kcmp(), that has to do. */
+/*
+ * The inode is not enough, since all pseudoterminal masters share one. So kcmp() compares the open
+ * files too, if the kernel has it.
+ */
 static bool belongs_to(const struct piece *piece, int fd)
 {
 	int saved_errno = errno;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Memory's statistics. Only the heap has any: it is the process's, and holds channels too. */
+/* Memory statistics. They cover only the heap, which is the process's and holds channels too. */
 #include <errno.h>
 #include <kgmp/kgmp.h>
 #include <kgmp/task.h>

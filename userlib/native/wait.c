@@ -5,7 +5,7 @@
 
 #include "native.h"
 
-/* @word is NULL once it has been woken. */
+/* A waiting task. The waker sets @word to NULL. */
 struct sleeper {
 	const uint32_t *word;
 	struct task *task;

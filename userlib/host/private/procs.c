@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* A limit that cannot be read counts as none: it still holds, and more Ps only run into it. */
+/*
+ * Finds how many CPUs the process may use. A limit that cannot be read is ignored: the kernel still
+ * enforces it, so the only cost is that there are more Ps than can run.
+ */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>

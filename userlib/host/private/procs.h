@@ -12,7 +12,10 @@ struct cpus {
 
 /* The process's affinity, which is that of its first thread. */
 int cpus_of_process(struct cpus *cpus);
-/* The lesser of that and of cpu.max, rounded up, in its cgroup and those above. At least 1. */
+/*
+ * Returns the number of CPUs in that affinity, or fewer if cpu.max, rounded up, allows fewer in the
+ * process's cgroup or in one above it. The result is at least 1.
+ */
 unsigned int procs_allowed(void);
 
 #endif

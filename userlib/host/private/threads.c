@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The threads of a private scheduler. Each M stays in KGMP_IOC_WORK, and comes out to make its
- * tasks' host calls. One more thread, sysmon, starts Ms when the module asks for them.
+ * The threads of a private scheduler. An M is a thread that runs tasks. It does so inside
+ * KGMP_IOC_WORK, and returns from that ioctl to make its tasks' host calls. One more thread,
+ * sysmon, starts Ms when the module asks for them.
  */
 #include <stdlib.h>
 #include <sys/queue.h>
@@ -19,8 +20,9 @@
  * struct m - one M
  * @link: In the list of Ms.
  * @thread: Its thread.
- * @gate: Open to every call. It names one to end, or 0; ids only grow, so an old one names none.
- * @interrupt: Runs while @gate names one.
+ * @gate: Admits every host call. Its interrupted field is 0, or the id of a call to interrupt. Ids
+ *	only grow, so a stale one affects no later call.
+ * @interrupt: Signals the thread repeatedly while @gate names a call.
  */
 struct m {
 	LIST_ENTRY(m) link;
@@ -33,10 +35,10 @@ struct m {
  * struct threads - a runtime's Ms and its sysmon
  * @rt: The runtime.
  * @follow_limits: As for threads_start().
- * @lock: Guards all below, and writes to each M.
- * @crew: The threads.
- * @ms: Those that are Ms.
- * @cpus: The affinity that they all have from the process.
+ * @lock: Guards the fields below, and writes to each struct m.
+ * @crew: All the threads.
+ * @ms: The threads that are Ms.
+ * @cpus: The process's CPU affinity, which every M is given.
  */
 struct threads {
 	struct kgmp *rt;
@@ -57,7 +59,9 @@ static void interrupt_call(struct m *m, uint64_t id)
 		interrupt_start(&m->interrupt, m->thread);
 }
 
-/* The M has made every call up to @id, so an interruption of those has done its work. */
+/*
+ * The M has finished every call up to @id, so it stops the signals if they were for one of those.
+ */
 static void settle_interrupt(struct threads *threads, struct m *m, uint64_t id)
 {
 	pthread_mutex_lock(&threads->lock);
@@ -116,7 +120,7 @@ static int start_thread(struct threads *threads, void *(*main)(void *arg))
 	return err;
 }
 
-/* "taskset -p" moves only the process's first thread, and means its tasks too. */
+/* "taskset -p" moves only the process's first thread, but the user means to move its tasks too. */
 static void follow_affinity(struct threads *threads)
 {
 	struct cpus cpus;
@@ -167,11 +171,11 @@ int threads_start(struct kgmp *rt, bool follow_limits)
 	};
 	rt->threads = threads;
 	cpus_of_process(&threads->cpus);
-	/* The first M starts here, so that a process that can have none fails its load. */
+	/* The first M starts here, so that the load fails if the process cannot have one. */
 	return start_thread(threads, m_main) ?: start_thread(threads, sysmon_main);
 }
 
-/* With a @thread of 0, every M's. */
+/* If @thread is 0, this interrupts the calls of every M. */
 void threads_interrupt(struct threads *threads, pid_t thread, uint64_t id)
 {
 	struct m *m;

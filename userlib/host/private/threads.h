@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The threads of a private scheduler. All but the first function take NULL for none. */
+/* The threads of a private scheduler. A function does nothing if its @threads is NULL. */
 #ifndef KGMP_HOST_THREADS_H
 #define KGMP_HOST_THREADS_H
 

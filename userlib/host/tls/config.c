@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* From a task's settings to OpenSSL's context. Ciphers and key sizes are the system's policy. */
+/*
+ * Makes an OpenSSL context from a task's settings. The system's policy picks ciphers and key sizes.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,7 +27,7 @@ static bool is_protocol(const char *name, size_t length)
 	return length && length < sizeof(((struct kgmp_tls_report *)NULL)->protocol);
 }
 
-/* Each name's length takes the place of the comma before it. */
+/* Converts a list with commas to ALPN's format, in which each name follows its length. */
 static bool parse_protocols(struct config *config, const char *list)
 {
 	for (bool more = *list; more;) {
@@ -67,7 +69,7 @@ static void set_behaviour(SSL_CTX *context, unsigned int flags)
 			     SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
 				     SSL_MODE_RELEASE_BUFFERS,
 			     NULL);
-	/* Clients resume by tickets, which take no memory here. */
+	/* Clients resume sessions by tickets, which unlike a cache take no memory here. */
 	openssl.SSL_CTX_ctrl(context, SSL_CTRL_SET_SESS_CACHE_MODE, SSL_SESS_CACHE_OFF, NULL);
 }
 
@@ -90,7 +92,7 @@ static bool set_up_client(struct config *config, bool has_authorities)
 		if (!has_authorities && !openssl.SSL_CTX_set_default_verify_paths(config->context))
 			return false;
 	}
-	/* This one returns 0 for success. */
+	/* Unlike the others, SSL_CTX_set_alpn_protos() returns 0 for success. */
 	return !config->protocols_size ||
 	       !openssl.SSL_CTX_set_alpn_protos(config->context, config->protocols,
 						config->protocols_size);
@@ -133,7 +135,7 @@ static int config_fill(struct config *config, const struct kgmp_tls_settings *se
 long tls_configure(struct tls_owner *owner, const struct kgmp_tls_settings *shared,
 		   struct kgmp_tls_report *report)
 {
-	/* A task can change its own copy at any time. */
+	/* A task can change *@shared at any time, so only a copy is checked and used. */
 	struct kgmp_tls_settings settings = *shared;
 	const char *problem = find_mistake(&settings);
 	struct config *config;

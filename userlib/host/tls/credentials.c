@@ -21,7 +21,7 @@ struct pem {
 	struct kgmp_tls_report *report;
 };
 
-/* Opening /dev/fd/N anew would ask for rights that the owner may have given up. */
+/* /dev/fd/N is duplicated, since opening it would need rights that the owner may have dropped. */
 static int open_file(const char *path)
 {
 	const char *digits = path + strlen(INHERITED);
@@ -34,7 +34,7 @@ static int open_file(const char *path)
 	return fcntl(*end || fd > INT_MAX ? -1 : (int)fd, F_DUPFD_CLOEXEC, 0);
 }
 
-/* From the start if it has one, so that an inherited file can be read again. */
+/* Reads a seekable file from its start, so that an inherited descriptor can be read again. */
 static int read_all(struct pem *pem, int fd)
 {
 	for (;;) {
@@ -79,7 +79,7 @@ static int pem_open(struct pem *pem, const char *path)
 	return err ? report_error(pem->report, err, "cannot read %s: %s", path, strerror(-err)) : 0;
 }
 
-/* Without it, OpenSSL would ask at the terminal. */
+/* Without this callback, OpenSSL would ask for a passphrase at the terminal. */
 /* NOLINTNEXTLINE(readability-non-const-parameter) */
 static int no_passphrase(char *buffer, int size, int writing, void *asked)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A session, from its beginning until the kernel or a relay has it. */
+/* A session's handshake, up to the point where the kernel or a relay takes the connection. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -121,7 +121,7 @@ static void session_leave(struct session *session)
 	handle_put(&session->handle);
 }
 
-/* NULL unless the session is in @state, and @fd is still its socket. */
+/* Locks the session. Returns NULL unless it is in @state and @fd is still its socket. */
 static struct session *session_enter(struct tls_owner *owner, int fd, long id, unsigned int state)
 {
 	struct session *session = (struct session *)handle_get(owner, id, session_destroy);

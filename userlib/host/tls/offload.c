@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Hands a connection's keys to the kernel. OpenSSL can do that too, but 3.0 keeps the receiving
- * side of TLS 1.3 to itself. So its callbacks tell the secrets and count the records here, and its
- * key derivations turn the secrets into keys.
+ * Hands a connection's keys to the kernel. OpenSSL can do that too, but version 3.0 does not hand
+ * over the receiving side of TLS 1.3. So this file learns the secrets and counts the records in
+ * OpenSSL's callbacks, and derives the keys with OpenSSL's functions.
  *
  * OpenSSL reads no further than the record that it needs. Data that came with the handshake is
  * therefore still in the socket, where the kernel finds it.
@@ -24,7 +24,7 @@
 #define BYTES(name, bytes, size) OSSL_PARAM_octet_string(name, (void *)(bytes), size)
 #define DIGEST(name) OSSL_PARAM_utf8_string(OSSL_KDF_PARAM_DIGEST, (char *)(name), strlen(name))
 
-/* As OpenSSL's callback tells them apart. */
+/* The two directions, numbered as in OpenSSL's message callback. */
 enum {
 	RECEIVING,
 	SENDING
@@ -46,7 +46,7 @@ struct keys {
 	unsigned char nonce[NONCE_SIZE];
 };
 
-/* A line is a label, the client's random and the secret. */
+/* OpenSSL's key log callback. Each line has a label, the client's random and the secret. */
 static void note_secret(const SSL *ssl, const char *line)
 {
 	static const char client[] = "CLIENT_TRAFFIC_SECRET_0 ";
@@ -63,7 +63,10 @@ static void note_secret(const SSL *ssl, const char *line)
 		direction->secret_size = 0;
 }
 
-/* The last key starts after ChangeCipherSpec in TLS 1.2, and after Finished in TLS 1.3. */
+/*
+ * Counts the records under the final key, which starts after ChangeCipherSpec in TLS 1.2, and after
+ * Finished in TLS 1.3.
+ */
 static void count_record(int sending, int version, int type, const void *message, size_t size,
 			 SSL *ssl, void *arg)
 {
@@ -85,7 +88,10 @@ void offload_configure(SSL_CTX *context)
 	openssl.SSL_CTX_set_keylog_callback(context, note_secret);
 }
 
-/* Now, because the kernel refuses once the peer has sent its FIN. Without keys it does nothing. */
+/*
+ * Attaches the kernel's TLS before the handshake, because the kernel refuses once the peer has sent
+ * its FIN. Until it has keys, the kernel's TLS leaves the bytes alone.
+ */
 void offload_prepare(struct session *session, int fd)
 {
 	if (session->config->in_owner)
@@ -93,7 +99,7 @@ void offload_prepare(struct session *session, int fd)
 	session->for_kernel = !setsockopt(fd, IPPROTO_TCP, TCP_ULP, "tls", sizeof("tls"));
 	if (session->for_kernel)
 		openssl.SSL_set_msg_callback(session->ssl, count_record);
-	/* For a privileged owner, each further try would run modprobe. */
+	/* The kernel has no TLS. For a privileged owner, each further try would run modprobe. */
 	else if (errno == ENOENT)
 		session->config->in_owner = true;
 }
@@ -208,7 +214,7 @@ static const struct cipher *find_cipher(const SSL_CIPHER *suite)
 	return NULL;
 }
 
-/* The kernel's records are always of the full size. */
+/* The kernel ignores a peer's limit on the size of records, so such a peer needs a relay. */
 static bool wants_small_records(const SSL *ssl)
 {
 	uint8_t limit = openssl.SSL_SESSION_get_max_fragment_length(openssl.SSL_get_session(ssl));
@@ -229,7 +235,7 @@ long offload_finish(struct session *session)
 	    wants_small_records(session->ssl))
 		return KGMP_TLS_RELAYED;
 	digest = openssl.EVP_MD_get0_name(openssl.SSL_CIPHER_get_handshake_digest(suite));
-	/* Until the kernel has taken a key, a relay can still do it all. */
+	/* Until the kernel has taken the first key, a failure can still fall back on a relay. */
 	if ((is_1_3 ? find_keys_1_3 : find_keys_1_2)(session, cipher, digest, keys) &&
 	    !install(session, cipher, RECEIVING, &keys[RECEIVING]))
 		result = install(session, cipher, SENDING, &keys[SENDING]) ?:

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Loads OpenSSL with dlopen(), and finds its functions. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -36,7 +37,7 @@ static void load(void)
 
 	if (!library || !find_functions(library))
 		snprintf(failure, sizeof(failure), "%s", dlerror());
-	/* Its handler at exit would free what other threads are still using. */
+	/* OpenSSL's atexit() handler would free what other threads are still using. */
 	else if (!openssl.OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, NULL))
 		snprintf(failure, sizeof(failure), "%s", openssl_reason());
 }

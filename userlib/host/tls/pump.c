@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Each direction peeks, delivers, and only then takes, so a relay needs no buffer of its own. */
+/*
+ * Moves one relay's bytes. In each direction it peeks at the input, writes it, and only then
+ * consumes what was written, so a relay keeps no buffer of its own.
+ */
 #include <poll.h>
 #include <string.h>
 #include <sys/random.h>
@@ -9,7 +12,10 @@
 
 #define RECORD_SIZE SSL3_RT_MAX_PLAIN_LENGTH
 
-/* See struct kgmp_tls_ending. If the name cannot be set, the task finds the stream cut short. */
+/*
+ * Tells the task how the stream has ended, by binding a name: see struct kgmp_tls_ending. If that
+ * fails, the task sees the stream as cut short.
+ */
 static void tell_ending(struct pump *pump, int error)
 {
 	struct kgmp_tls_ending ending = { .family = AF_UNIX,
@@ -23,7 +29,7 @@ static void tell_ending(struct pump *pump, int error)
 	pump->received_all = true;
 }
 
-/* After a call of OpenSSL's has moved nothing. Returns false, for "no progress". */
+/* Handles a call of OpenSSL that has moved nothing. Always returns false, for "no progress". */
 static bool stall(struct pump *pump, int result)
 {
 	int outcome = openssl.SSL_get_error(pump->session->ssl, result);
@@ -81,7 +87,7 @@ static bool send_record(struct pump *pump)
 	count = recv(pump->plain, text, sizeof(text), MSG_DONTWAIT | MSG_PEEK);
 	if (count < 0 && errno == EAGAIN)
 		return false;
-	/* A task that closes with bytes unread causes ECONNRESET, after all that it has written. */
+	/* If the task closed with input unread, ECONNRESET follows the last byte that it wrote. */
 	if (count <= 0)
 		return send_close_notify(pump);
 	count = openssl.SSL_write(pump->session->ssl, text, (int)count);

@@ -7,8 +7,8 @@
 
 /**
  * struct pump - a relay's work
- * @session: A reference. The pump owns its wire's descriptor.
- * @plain: The relay's end of the pair.
+ * @session: The session. The pump holds a reference, and owns the descriptor of the session's wire.
+ * @plain: The relay's end of the socket pair, which carries the plain text.
  * @received_all: Nothing more goes to the task.
  * @sent_all: The close_notify has gone to the peer.
  */
@@ -21,12 +21,12 @@ struct pump {
 
 enum pump_state {
 	PUMP_WAITING, /* for an event on either socket */
-	PUMP_READY, /* its turn is over, but not its work */
+	PUMP_READY, /* its turn is over, but it has more to do */
 	PUMP_DONE,
 };
 
 enum pump_state pump_run(struct pump *pump);
-/* Takes no more from the task than it has written already, and gives it no more. */
+/* From now on the pump only sends what the task has already written, and delivers nothing. */
 void pump_wind_down(struct pump *pump);
 
 #endif

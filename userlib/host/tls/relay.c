@@ -13,7 +13,10 @@
 
 #include "pump.h"
 
-/* How long a peer may take nothing, once its task has closed, and once the runtime has ended. */
+/*
+ * How long to wait for a peer that accepts no data: after the task has closed its socket, and after
+ * the runtime has ended.
+ */
 #define ORPHAN_PATIENCE_MS 60000
 #define FINAL_PATIENCE_MS 5000
 
@@ -28,10 +31,10 @@ struct relay {
 /**
  * struct relays - the thread and its work
  * @owner: Its lock guards @by_cookie.
- * @by_cookie: A tree of the relays. Only the thread takes them out.
+ * @by_cookie: A tree of the relays. Only the thread removes a relay that is running.
  * @thread: The thread.
  * @epoll: Has both sockets of each relay, and @stop.
- * @stop: An eventfd, written at the end.
+ * @stop: An eventfd that tells the thread to finish.
  */
 struct relays {
 	struct tls_owner *owner;
@@ -77,7 +80,7 @@ static void relay_remove(struct relays *relays, struct relay *relay)
 	relay_free(relay);
 }
 
-/* Has the relay run again after the others. Its work shows as an event on one of its sockets. */
+/* Makes the relay run again after the others: modifying a watch reports a ready socket anew. */
 static int relay_requeue(struct relays *relays, struct relay *relay)
 {
 	return watch(relays, EPOLL_CTL_MOD, relay->pump.plain, relay) ?:
@@ -89,7 +92,10 @@ static void relay_serve(struct relays *relays, struct relay *relay, uint32_t eve
 	int wire = relay->pump.session->wire.fd;
 	enum pump_state state = PUMP_DONE;
 
-	/* Only now, so that a relay cannot end while relay_add() still has a socket to add. */
+	/*
+	 * The wire is added here and not in relay_add(), because the relay could otherwise end and
+	 * be freed between relay_add()'s two additions.
+	 */
 	relay->watches_wire = relay->watches_wire || !watch(relays, EPOLL_CTL_ADD, wire, relay);
 	if (events & EPOLLHUP)
 		setsockopt(wire, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){ ORPHAN_PATIENCE_MS },
@@ -113,7 +119,9 @@ static void *run_relays(void *arg)
 	int patience = -1;
 
 	pthread_setname_np(pthread_self(), "kgmp-tls");
-	/* One event at a time, since serving it may free what the next one names. */
+	/*
+	 * Takes one event at a time, since serving it may free the relay that the next one names.
+	 */
 	while (patience < 0 || relays->by_cookie) {
 		struct epoll_event event;
 		int count = epoll_wait(relays->epoll, &event, 1, patience);
@@ -188,7 +196,10 @@ static int relay_add(struct tls_owner *owner, struct relay *relay)
 	return err;
 }
 
-/* The task's end waits as the wire would have. The wire's close must not hold up the thread. */
+/*
+ * Gives the task's end the wire's O_NONBLOCK and timeouts. Turns off the wire's SO_LINGER, so that
+ * closing the wire cannot block the relay thread.
+ */
 static void inherit_waits(int fd, int wire)
 {
 	static const int timeouts[] = { SO_RCVTIMEO, SO_SNDTIMEO };

@@ -12,10 +12,10 @@
 #include "tls.h"
 
 /**
- * struct handle - the start of whatever a task names by a number
+ * struct handle - the first member of each object that a task names by a number
  * @id: That number.
- * @refs: The owner's tree has one, and so has each call under way.
- * @destroy: Frees the whole, and tells of which kind it is.
+ * @refs: The reference count. The owner's tree holds one, and so does each call under way.
+ * @destroy: Frees the enclosing object, and also identifies its type.
  */
 struct handle {
 	long id;
@@ -24,14 +24,14 @@ struct handle {
 };
 
 /**
- * struct config - what is behind a kgmp_tls
+ * struct config - the configuration that a kgmp_tls names
  * @handle: First.
- * @context: OpenSSL's.
+ * @context: OpenSSL's context.
  * @is_server: As in the settings.
- * @verifies: A client checks its server.
- * @in_owner: By the settings, or since the kernel has turned out to have no TLS.
- * @protocols: In ALPN's format.
- * @protocols_size: Its length.
+ * @verifies: A client checks its server's certificate.
+ * @in_owner: Connections use a relay, because the settings say so or the kernel has no TLS.
+ * @protocols: The protocols to offer, in ALPN's format.
+ * @protocols_size: The number of bytes in @protocols.
  */
 struct config {
 	struct handle handle;
@@ -45,10 +45,12 @@ struct config {
 
 /**
  * struct wire - the socket that carries the records. No call on it waits.
- * @fd: Valid during a step of the handshake, or for a relay's life.
+ * @fd: The socket. It is valid during a step of the handshake, or for a relay's life.
  * @error: Why no more can be received: a positive errno, or 0.
- * @deaf: A send has failed. Later ones are dropped, so that what the peer said can still be read.
- * @calls_left: In this turn. At 0 the wire seems not to be ready, so no peer can keep a thread.
+ * @deaf: A send has failed. Later sends are dropped, so that OpenSSL still reads what the peer
+ *	sent.
+ * @calls_left: The system calls left in this turn. At 0 the wire reports that it is not ready, so
+ *	that one peer cannot keep a thread to itself.
  */
 struct wire {
 	int fd;
@@ -61,9 +63,9 @@ struct wire {
 
 /**
  * struct direction - what the kernel must know to take over sending or receiving
- * @records: How many have passed under the present key.
- * @secret: Of TLS 1.3's application traffic.
- * @secret_size: 0 until that is known.
+ * @records: How many records have passed under the present key.
+ * @secret: The secret of TLS 1.3's application traffic.
+ * @secret_size: Its size, or 0 until the secret is known.
  */
 struct direction {
 	uint64_t records;
@@ -74,13 +76,13 @@ struct direction {
 /**
  * struct session - one connection
  * @handle: First.
- * @lock: Held through each call of a task's.
- * @config: A reference.
- * @ssl: OpenSSL's.
+ * @lock: Is held during each call that a task makes on the session.
+ * @config: Its configuration, to which it holds a reference.
+ * @ssl: OpenSSL's connection.
  * @wire: Its socket.
- * @cookie: Tells that socket from a later one with the same descriptor.
+ * @cookie: The socket's SO_COOKIE, which tells it from a later socket with the same descriptor.
  * @state: How far it has got.
- * @for_kernel: The socket has the kernel's TLS, and lacks only the keys.
+ * @for_kernel: The kernel's TLS is attached to the socket, and lacks only the keys.
  * @directions: Receiving, then sending.
  */
 struct session {
@@ -107,7 +109,7 @@ static inline struct session *session_of(const SSL *ssl)
 /* handles.c */
 /* Takes over the caller's reference, even if it fails. Returns the id. */
 long handle_add(struct tls_owner *owner, struct handle *handle);
-/* A reference, or NULL if there is no such handle of the kind that has @destroy. */
+/* Returns a new reference, or NULL unless @id names a handle whose destructor is @destroy. */
 struct handle *handle_get(struct tls_owner *owner, long id, void (*destroy)(struct handle *));
 void handle_put(struct handle *handle);
 
@@ -126,11 +128,11 @@ uint64_t socket_cookie(int fd);
 /* offload.c */
 void offload_configure(SSL_CTX *context);
 void offload_prepare(struct session *session, int fd);
-/* Says who has the records from now on. */
+/* Tries to give the kernel the keys. Returns KGMP_TLS_KERNEL_*, KGMP_TLS_RELAYED or an error. */
 long offload_finish(struct session *session);
 
 /* relay.c */
-/* Takes a reference to @session. Returns the task's end. */
+/* Takes a reference to @session. Returns the task's end of the socket pair. */
 long relay_start(struct tls_owner *owner, struct session *session, int wire);
 
 /* report.c */

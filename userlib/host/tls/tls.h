@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The owner's side of TLS: see <kgmp/tls_abi.h>, and <kgmp/hostcall.h> for the calls. It knows
- * nothing of the module, so native builds link it too. Descriptors are this process's, and are only
- * borrowed. Errors are negative errnos.
+ * The owner's side of TLS: see <kgmp/tls_abi.h>, and <kgmp/hostcall.h> for the calls. This code
+ * knows nothing of the module, so native builds link it too.
+ *
+ * OpenSSL makes each handshake, and the kernel's TLS then takes over the socket if it can. If not,
+ * the connection gets a relay: the task reads and writes plain text on one end of a socket pair,
+ * and a thread of the owner moves it between the other end and the real socket, called the wire.
+ *
+ * Descriptors are this process's, and the calls do not close them. Errors are negative errnos.
  */
 #ifndef KGMP_HOST_TLS_H
 #define KGMP_HOST_TLS_H
@@ -14,11 +19,11 @@
 #include <sys/socket.h>
 
 /**
- * struct tls_owner - all that one runtime has of TLS
+ * struct tls_owner - one runtime's TLS state
  * @lock: Guards the rest.
  * @handles: A tree of its configurations, and of the sessions that are in their handshake.
- * @last_handle: None is given twice.
- * @relays: NULL until a connection needs one.
+ * @last_handle: The last id that was given out. No id is used twice.
+ * @relays: The relay thread, or NULL until a connection needs it.
  */
 struct tls_owner {
 	pthread_mutex_t lock;
@@ -31,7 +36,7 @@ struct tls_owner {
 
 long tls_configure(struct tls_owner *owner, const struct kgmp_tls_settings *shared,
 		   struct kgmp_tls_report *report);
-/* Its @id is a configuration's. That of a step or a relay is a session's. */
+/* In tls_begin(), @id names a configuration. In tls_step() and tls_relay(), it names a session. */
 long tls_begin(struct tls_owner *owner, int fd, long id, const char *name, size_t name_size);
 long tls_step(struct tls_owner *owner, int fd, long id, struct kgmp_tls_report *report);
 long tls_relay(struct tls_owner *owner, int fd, long id);
@@ -49,7 +54,7 @@ static inline bool tls_is_wire_option(int level, int name)
 
 /* Lets the relays send what tasks have written, and ends them. */
 void tls_end_relays(struct tls_owner *owner);
-/* The same, and frees all else. No call may be under way. */
+/* The same, and frees everything else too. No other call may be under way. */
 void tls_end(struct tls_owner *owner);
 
 #endif

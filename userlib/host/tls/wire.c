@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* How OpenSSL reaches a socket. Its own way would need O_NONBLOCK on the task's file. */
+/*
+ * The BIO through which OpenSSL reaches a socket. OpenSSL's own socket BIO would need O_NONBLOCK,
+ * which would change the task's file.
+ */
 #include <sys/socket.h>
 
 #include "session.h"

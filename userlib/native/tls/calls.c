@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * TLS in a native build. This is built ahead of time, with libkgmp's TLS and the task library's, into
- * an archive that only programs with TLS draw on. Every connection goes through a relay, since the
- * kernel's TLS would need what the module does for it.
+ * TLS in a native build. This file, libkgmp's TLS and the task library's are built ahead of time
+ * into an archive, which is linked only into programs that use TLS. Every connection goes through a
+ * relay, since the kernel's TLS needs the module's help.
  */
 #include <errno.h>
 #include <kgmp/hostcall.h>

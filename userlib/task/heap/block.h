@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Blocks, which malloc() and alloca() hand out. A small one is part of a span, a run of pages that
- * is cut into blocks of one size class. A large one is a run of its own.
+ * Blocks are what malloc() and alloca() hand out. The heap gets its memory from the module's page
+ * pool, in runs of consecutive pages. A large block is a run of its own. A small block is part of a
+ * span: a run that is cut into blocks of one size class.
  */
 #ifndef KGMP_HEAP_BLOCK_H
 #define KGMP_HEAP_BLOCK_H
@@ -21,7 +22,7 @@
 /* An arena spans 4 GiB at most. */
 #define MAX_REQUEST ((1UL << 32) - PAGE)
 
-/* The module counts these apart, so they share no page. */
+/* Who a block is for. The module counts the two kinds separately, so they never share a page. */
 enum user {
 	MALLOC,
 	LOCALS,
@@ -29,8 +30,9 @@ enum user {
 };
 
 /*
- * A class holds a number of units, and 8 bytes more. So a power of two fits its class with the
- * header. Up to EXACT_UNITS each number has a class; above, each doubling has eight.
+ * A block of any size class has room for a whole number of units plus 8 bytes, so a request for a
+ * power of two fits its class. Up to EXACT_UNITS, each number of units has a class of its own.
+ * Above that, there are eight classes for each doubling of the size.
  */
 #define UNIT ALIGNMENT
 #define EXACT_UNITS 32
@@ -38,7 +40,7 @@ enum user {
 #define CLASSES_PER_USER 81U
 #define CLASSES (USERS * CLASSES_PER_USER)
 
-/* Data is unlikely to look like a tag, which is how free() knows a bad pointer. */
+/* A program's data is unlikely to look like a tag, so free() can recognize a bad pointer. */
 #define TAG_FREE 0U
 #define TAG_SMALL 0x6b9d3500U /* plus the class */
 #define TAG_LARGE (TAG_SMALL + CLASSES)
@@ -48,10 +50,10 @@ enum user {
 /**
  * struct block - a header, and the start of the user's bytes
  * @tag: What kind of block it is.
- * @size: Of a small one, with the header.
- * @words_into_span: Where a small one lies.
- * @pages: Of a large one, from the page that holds the header.
- * @lead: How far an inner one lies into the block around it.
+ * @size: A small block's size, with the header.
+ * @words_into_span: A small block's offset in its span, in longs.
+ * @pages: A large block's number of pages, from the one that holds the header.
+ * @lead: For TAG_INNER, the offset in the enclosing small block.
  * @next: The link to the next block on the list, while a small one is free.
  */
 struct block {
@@ -87,13 +89,13 @@ static inline bool is_large(const struct block *block)
 	return block->tag == TAG_LARGE || block->tag == TAG_LARGE_ZEROED;
 }
 
-/* A link is the lower half of an address, and never 0. */
+/* A link is the low 32 bits of an address in the arena. It is never 0, so 0 can end a list. */
 static inline uint32_t link_to(const void *address)
 {
 	return (uint32_t)(uintptr_t)address;
 }
 
-/* @nearby is any address in the arena. */
+/* Turns a link back into an address. @nearby is any address in the arena. */
 static inline void *follow(uint32_t link, const void *nearby)
 {
 	return (void *)((uintptr_t)nearby >> 32 << 32 | link);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The caches' slow paths. A cache that grows past its limit is flushed whole, and its limit drops.
- * Each refill raises the limit again. So a program that only frees leaves little behind.
+ * The caches' slow paths. A cache that grows past its limit is flushed: all its blocks go back to
+ * their spans, and its limit drops. Each refill raises the limit again. So a program that only
+ * frees leaves little in the caches.
  */
 #include <kgmp/task.h>
 
@@ -29,7 +30,7 @@ __attribute__((noinline)) struct cache *__kgmp_cache_claim_another(void)
 	return &__kgmp_caches[index];
 }
 
-/* Whoever has the claim is in the middle of a step, a few instructions from releasing it. */
+/* Spinning is safe: the task that has the claim is running, and about to release it. */
 static __attribute__((noinline)) void claim_this(struct cache *cache)
 {
 	while (!cache_try_claim(cache))

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The fast path for small blocks: caches that belong to no task and no P.
+ * The fast path for small blocks: a set of caches, which all tasks share.
  *
- * A task claims a cache for one push or pop. If it finds the cache claimed, it does not wait: it
- * moves to another, and starts there from then on. So tasks that run at the same time drift apart,
- * and a task that parks or ends keeps nothing.
+ * A task claims a cache for one push or pop. If another task has claimed it, the task does not
+ * wait: it moves on to another cache, and tries that one first from then on. So tasks that run at
+ * the same time end up on different caches, and a task that waits or ends holds no cache.
  *
- * Between a claim and its release there is no loop and no trap, so no step ends there.
- * selftests/model/heap_cache.pml follows this protocol.
+ * There is no loop and no trap between a claim and its release, so the scheduler never stops a task
+ * there. selftests/model/heap_cache.pml models this protocol.
  */
 #ifndef KGMP_HEAP_CACHE_H
 #define KGMP_HEAP_CACHE_H
@@ -18,15 +18,18 @@
 
 #define CACHES 32U
 #define CACHE_HINTS 1024U
-/* A cached block can keep a whole span from the pool, so each weighs this much more than its size. */
+/*
+ * A block's weight is its size plus this. The surcharge limits the number of cached blocks, since
+ * each can keep a whole span from going back to the page pool.
+ */
 #define BLOCK_SURCHARGE 256U
 
 /**
- * struct cache - free blocks
- * @claimed: Guards the rest.
- * @weight: Of its blocks, and of those that a flush is returning.
- * @limit: The weight past which it is flushed.
- * @lists: One for each class. A flush looks at them before it claims the cache.
+ * struct cache - lists of free blocks
+ * @claimed: A try-lock, which guards the other fields.
+ * @weight: The total weight of its blocks, and of those that a flush is returning to their spans.
+ * @limit: The weight past which the cache is flushed.
+ * @lists: One list for each class. A flush reads these and @weight without a claim, as hints.
  */
 struct cache {
 	_Alignas(64) uint32_t claimed;
@@ -35,14 +38,14 @@ struct cache {
 };
 
 extern struct cache __kgmp_caches[CACHES];
-/* By task id, the cache to try first. */
+/* The index of the cache that a task tries first, by a hash of the task's id. */
 extern uint8_t __kgmp_cache_hints[CACHE_HINTS];
 
 struct cache *__kgmp_cache_claim_another(void);
-/* Takes a block from the spans, and caches some more. NULL without memory. */
+/* Takes a block of class @index from the spans, and caches some more. NULL without memory. */
 struct block *__kgmp_cache_refill(size_t index);
 void __kgmp_cache_flush(struct cache *cache);
-/* Gives the pool all pages that only caches and spares keep from it. */
+/* Empties all caches and spares, so that every page with no block in use goes back to the pool. */
 void __kgmp_heap_flush(void);
 
 static inline uint8_t *cache_hint(void)
@@ -95,7 +98,7 @@ static inline __attribute__((always_inline)) void cache_push(struct cache *cache
 		__kgmp_cache_flush(cache);
 }
 
-/* NULL without memory. */
+/* Takes a block of class @index. NULL without memory. */
 static inline __attribute__((always_inline)) struct block *small_take(size_t index)
 {
 	struct cache *cache = cache_claim();

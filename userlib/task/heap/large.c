@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Large blocks. A few runs that were freed wait as spares, so that a loop that takes and frees one
- * makes no trap. A spare is one word, and belongs to the task that takes it out of its slot.
+ * Large blocks. A few freed runs are kept as spares, so that a loop that allocates and frees a
+ * large block makes no trap. One word in a slot describes a spare, and the task that takes the word
+ * out of the slot owns the run.
  */
 #include "cache.h"
 #include "large.h"
@@ -12,7 +13,7 @@
 
 struct large_totals __kgmp_large_totals[USERS];
 
-/* 0, or a key over the link to a run. */
+/* Each slot is 0, or has key_of() in its high half and the link to a run in its low half. */
 static uint64_t spares[SPARES];
 
 static uint64_t key_of(size_t pages, enum user user)
@@ -25,14 +26,17 @@ static uint64_t peek(const uint64_t *slot)
 	return __atomic_load_n(slot, __ATOMIC_RELAXED);
 }
 
-/* Pairs with itself: the task that takes a run sees the last writes of the one that freed it. */
+/*
+ * Pairs with another task's replace() or evict(), so that the task that takes a run sees the last
+ * writes of the task that freed it.
+ */
 static bool replace(uint64_t *slot, uint64_t old, uint64_t spare)
 {
 	return __atomic_compare_exchange_n(slot, &old, spare, false, __ATOMIC_ACQ_REL,
 					   __ATOMIC_RELAXED);
 }
 
-/* Pairs with replace(), likewise. */
+/* Puts @spare in the slot, and gives the pool the run that was there. Ordered as replace() is. */
 static __attribute__((noinline)) void evict(uint64_t *slot, uint64_t spare)
 {
 	uint64_t old = __atomic_exchange_n(slot, spare, __ATOMIC_ACQ_REL), key = old >> 32;
@@ -127,7 +131,7 @@ bool __kgmp_large_resize(struct block *block, size_t bytes)
 	return true;
 }
 
-/* Takes enough to be sure of an aligned address, and puts back the pages at both ends. */
+/* Takes enough pages to contain an aligned address, and returns the excess at both ends. */
 struct block *__kgmp_large_take_aligned(size_t bytes, size_t alignment)
 {
 	struct block *whole = __kgmp_large_take(bytes + alignment - ALIGNMENT, MALLOC), *block;

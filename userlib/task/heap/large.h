@@ -5,7 +5,7 @@
 
 #include "block.h"
 
-/* Of the large blocks that are in use. */
+/* The number and the size of the large blocks that are in use. */
 extern struct large_totals {
 	size_t blocks, bytes;
 } __kgmp_large_totals[USERS];
@@ -13,10 +13,10 @@ extern struct large_totals {
 /* NULL without memory. */
 struct block *__kgmp_large_take(size_t bytes, enum user user);
 void __kgmp_large_give(struct block *block, enum user user);
-/* Gives the pool the runs that were kept for the next block of their size. */
+/* Gives the pool the spares: freed runs that were kept for the next block of their size. */
 void __kgmp_spares_flush(void);
 
-/* These two are for malloc's blocks. A resize leaves the block where it is, or fails. */
+/* These two are only for malloc()'s blocks. A resize never moves the block, so it may fail. */
 struct block *__kgmp_large_take_aligned(size_t bytes, size_t alignment);
 bool __kgmp_large_resize(struct block *block, size_t bytes);
 

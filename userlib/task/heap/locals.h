@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* For tools/cc/ir/frames.c, which renames them __kgmp_alloca() and __kgmp_alloca_release(). */
+/*
+ * Heap blocks for alloca() and large locals. tools/cc/ir/frames.c adds the calls, and renames the
+ * functions __kgmp_alloca() and __kgmp_alloca_release().
+ */
 #ifndef KGMP_HEAP_LOCALS_H
 #define KGMP_HEAP_LOCALS_H
 
-/* The start of a block on a function's list, which has the newest first. */
+/* The start of such a block. Each function has a list of its blocks, the newest first. */
 struct local {
 	struct local *next;
 };

@@ -7,7 +7,7 @@
 
 #include "block.h"
 
-/* The module reads these. A block that waits in a cache counts as in use. */
+/* The module reads these for its statistics. A free block in a cache counts as in use. */
 extern uint64_t __kgmp_bytes_in_use[USERS];
 
 static inline void count_use(enum user user, size_t change)

@@ -1,22 +1,28 @@
 // SPDX-License-Identifier: MIT
-/* Spans. Each class has a lock, and a span goes back to the pool with its last block. */
+/*
+ * Spans: the runs of pages that small blocks are cut from. Each size class has a lock. A span goes
+ * back to the page pool as soon as all its blocks have been returned to it.
+ */
 #include <kgmp/task.h>
 
 #include "pages.h"
 #include "spans.h"
 
-/* Large enough to spread the cost of two traps, and small enough that few survivors keep little. */
+/*
+ * This is large enough to spread the cost of the two traps that get and return a span. It is small
+ * enough that a few long-lived blocks do not pin much memory.
+ */
 #define USUAL_SPAN (16UL << 10)
-/* The end of a span that no block fits in is at most this part of it. */
+/* At most 1/16 of a span is left over at its end, where no block fits. */
 #define MAX_LEFTOVER_PART 16
 
 /**
  * struct span - the start of a span. Its blocks follow.
- * @next: Among those of its class that have a free block.
- * @link: What points to it there.
- * @free: Its list of free blocks.
- * @taken: How many are in use or in a cache.
- * @pages: Its size.
+ * @next: The next span of the same class that has a free block.
+ * @link: The pointer to this span in that list.
+ * @free: The link to its first free block.
+ * @taken: How many of its blocks are in use or in a cache.
+ * @pages: Its size in pages.
  */
 struct span {
 	struct span *next, **link;
@@ -27,7 +33,7 @@ struct span {
 _Static_assert((sizeof(struct span) + HEADER) % ALIGNMENT == 0, "the first block is aligned");
 
 static struct size_class {
-	struct kgmp_mutex lock; /* also for the spans, and the blocks on their lists */
+	struct kgmp_mutex lock; /* also guards the class's spans and their free blocks */
 	struct span *with_room;
 	uint32_t pages, taken; /* of all its spans */
 } classes[CLASSES];
@@ -73,7 +79,7 @@ static void cut_into_blocks(struct span *span, size_t size, size_t block_size)
 	*link = 0;
 }
 
-/* A class's first span is the smallest that holds a block. So is one for which memory is short. */
+/* The new span is as small as possible if it is the class's first, or if memory is short. */
 static __attribute__((noinline)) void add_span(size_t index)
 {
 	struct size_class *owner = &classes[index];

@@ -11,9 +11,9 @@ struct batch {
 	size_t count;
 };
 
-/* Takes from 1 to @most blocks. Without @may_grow it makes no span. False if it gets none. */
+/* Takes from 1 to @most blocks, or returns false. It makes a new span only if @may_grow. */
 bool __kgmp_spans_take(struct batch *batch, size_t index, size_t most, bool may_grow);
-/* Returns the blocks of a list that ends in 0, and gives their number. */
+/* Puts each block of @list, which ends in 0, back in its span. Returns the number of blocks. */
 size_t __kgmp_spans_return(size_t index, uint32_t list);
 /* Adds the bytes of the class's spans to @held, and those of the blocks taken from them to @taken. */
 void __kgmp_spans_measure(size_t index, size_t *held, size_t *taken);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* From an address in text to one for a socket. */
+/* Turns an address in text into a socket address. */
 #include <netdb.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -38,7 +38,7 @@ int __kgmp_open_unix(const char *address, setup_fn *setup)
 				  setup);
 }
 
-/* A service's name, or a number that fits: the resolver would cut one down to 16 bits. */
+/* Accepts a service's name, or a number up to 65535. The resolver would truncate a larger one. */
 static int is_port(const char *text)
 {
 	long port = 0;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * kgmp_dial(). An address in numbers takes one host call. A name's addresses race as in RFC 8305:
- * each gets a head start on the next, and the first to connect wins.
+ * kgmp_dial(). A numeric address takes one host call. For a host name, connections to its addresses
+ * race as in RFC 8305: each gets a head start on the next, and the first to connect wins.
  */
 #include <arpa/inet.h>
 #include <kgmp/task.h>
@@ -20,7 +20,7 @@ struct race {
 	struct pollfd *attempts; /* those under way, oldest first */
 	unsigned char ranks[MAX_ADDRESSES]; /* the place of each one's address in the list */
 	int count;
-	int err; /* the failure that is most worth telling */
+	int err; /* the error to report if all attempts fail */
 	int err_rank;
 };
 
@@ -37,7 +37,7 @@ static sa_family_t family_of(const struct kgmp_host_address *address)
 	return family;
 }
 
-/* The error to tell is that of the first address that this machine could use at all. */
+/* The error to report is that of the first address that this machine could use at all. */
 static void note_failure(struct race *race, int rank, int err)
 {
 	if (is_unusable(err))
@@ -58,7 +58,7 @@ static int head_start(int left)
 	return (int)MAX(MIN(share, HEAD_START_MS), SHORTEST_HEAD_START_MS);
 }
 
-/* Returns the attempt's socket. */
+/* Takes an attempt out of the race, and returns its socket. */
 static int withdraw(struct race *race, int index)
 {
 	int fd = race->attempts[index].fd;
@@ -80,13 +80,16 @@ static int outcome_of(const struct pollfd *attempt)
 	return getsockopt(attempt->fd, SOL_SOCKET, SO_ERROR, &error, &size) ? -errno : -error;
 }
 
-/* The winner's socket; -EINPROGRESS after a failure or the timeout; or why the race must end. */
+/*
+ * Returns the socket that has connected, or -EINPROGRESS if an attempt has failed or @timeout has
+ * passed. Any other error ends the race.
+ */
 static int await_winner(struct race *race, int timeout)
 {
 	while (poll(race->attempts, race->count, timeout) < 0) {
 		if (errno != EINVAL || race->count == 1)
 			return -errno;
-		/* There are more than max_select_cases. */
+		/* There are more attempts than max_select_cases, so drop the oldest. */
 		close(withdraw(race, 0));
 	}
 	for (int i = 0; i < race->count;) {
@@ -162,7 +165,7 @@ static __attribute__((noinline)) int dial_name(const char *host, const char *por
 	return run_race(addresses, MIN(count, MAX_ADDRESSES), attempts);
 }
 
-/* False if it takes the resolver. */
+/* Returns false if the host or the port is a name, which only the resolver can look up. */
 static bool parse_numbers(const char *host, const char *port, struct kgmp_host_address *address)
 {
 	struct sockaddr_in6 v6 = { .sin6_family = AF_INET6 };

@@ -19,7 +19,10 @@ long __kgmp_export_chan_free(kgmp_chan c)
 	return kgmp_chan_free(c);
 }
 
-/* A select has the timeout that a send or a receive lacks. It would skip channel 0. */
+/*
+ * This uses a select, which unlike a send or a receive has a timeout. A select would ignore channel
+ * 0, so that is refused here.
+ */
 static long transfer(int op, kgmp_chan c, long *value, int64_t timeout)
 {
 	struct kgmp_case only = { .op = op | KGMP_SELECT_PLAIN, .chan = c, .value = *value };

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
- * kgmp_forward(). The trap does all the waiting, and moves what the module can. For other pairs it
- * comes back when both ends are ready, and one piece is copied here: looked at, written, and only
- * then taken from the source. If a source gives up more than was written, it gets the rest back.
- * Native builds share this file.
+ * kgmp_forward(). The trap does all the waiting, and moves the bytes itself between the kinds of
+ * descriptor that the module can handle. For other kinds, the trap returns when both ends are
+ * ready, and this file copies one piece of the data. It peeks at the piece, writes it, and only
+ * then takes from the source what was written. Where it has to take more than was written, it puts
+ * the rest back. Native builds share this file.
  */
 #include <kgmp/task.h>
 #include <kgmp/trap_io.h>
@@ -16,19 +17,19 @@
 
 #include "forward.h"
 
-/* From a piece: another forward has emptied the source, so wait again. */
+/* A result of copying a piece: another forward has emptied the source, so wait again. */
 #define TOO_LATE 1
 
 struct copy {
 	int to, from;
-	int spare; /* a duplicate of @from, or else @from, during a piece */
+	int spare; /* while a piece is copied: a duplicate of @from, or failing that @from */
 	off_t *to_offset; /* or NULL */
 	size_t size; /* the most to move */
 	size_t moved;
 	char *buffer; /* of PIECE bytes at least */
 };
 
-/* A source whose bytes one task has looked at and not yet taken. */
+/* A lock on a source, which a task holds from peeking at bytes until it has taken them. */
 struct claim {
 	struct claim *next;
 	dev_t device;
@@ -39,7 +40,10 @@ static struct claim *claims;
 static struct kgmp_mutex claims_lock;
 static struct kgmp_cond claim_dropped;
 
-/* All below give a negative errno. A piece gives 0 at the source's end, and is else positive. */
+/*
+ * The functions below give errors as a negative errno. Those that copy a piece give 0 at the
+ * source's end, and otherwise a positive number.
+ */
 static bool is_claimed(const struct claim *wanted)
 {
 	const struct claim *held = claims;
@@ -96,7 +100,7 @@ static long deliver(struct copy *copy, size_t size)
 	return count;
 }
 
-/* Only an error of the destination stops it. */
+/* Writes the whole piece, in spite of a cancel or a deadline, unless the destination fails. */
 static long deliver_all(struct copy *copy, size_t size)
 {
 	int shielded = kgmp_shield(1);
@@ -112,8 +116,8 @@ static long deliver_all(struct copy *copy, size_t size)
 }
 
 /*
- * Ends a piece that has taken @size bytes from the source, and whose write gave @result. If there
- * is no memory to put the rest back, delivering it is the only way to keep it.
+ * Finishes a piece of @size bytes that were taken from the source, and whose write gave @result. If
+ * there is no memory to put the unwritten bytes back, it writes them, so that none is lost.
  */
 static long put_back_rest(struct copy *copy, size_t size, long result)
 {
@@ -130,7 +134,7 @@ static long look(struct copy *copy, enum kgmp_source source, size_t size)
 	return or_errno(recv(copy->spare, copy->buffer, size, MSG_PEEK | MSG_DONTWAIT));
 }
 
-/* A message goes whole, whatever the size. */
+/* Takes @size bytes from the source. From a source of messages, it takes one whole message. */
 static void take(struct copy *copy, enum kgmp_source source, size_t size)
 {
 	int shielded = kgmp_shield(1);
@@ -194,7 +198,7 @@ static long copy_claimed(struct copy *copy, enum kgmp_source source)
 	return count;
 }
 
-/* A read, and not a pread, so that others who share the position get other bytes. */
+/* This uses read() and not pread(), so that tasks that share the position get different bytes. */
 static long copy_file(struct copy *copy)
 {
 	long size = or_errno(read(copy->spare, copy->buffer, MIN(copy->size, PIECE))), count;
@@ -211,7 +215,7 @@ static long copy_file(struct copy *copy)
 	return count;
 }
 
-/* Some files that have no position let lseek() succeed, but none of them a pread(). */
+/* lseek() succeeds on some files that have no position, so an empty pread() confirms it. */
 static long copy_other(struct copy *copy)
 {
 	off_t position = lseek(copy->spare, 0, SEEK_CUR);
@@ -219,12 +223,15 @@ static long copy_other(struct copy *copy)
 
 	if (position >= 0 && !pread(copy->spare, copy->buffer, 0, position))
 		return copy_file(copy);
-	/* Not through the duplicate: this read can wait, and a close must end it. */
+	/* This read can wait, and closing @from must end it, so it avoids the duplicate. */
 	size = or_errno(read(copy->from, copy->buffer, MIN(copy->size, PIECE)));
 	return size > 0 ? put_back_rest(copy, size, deliver(copy, size)) : size;
 }
 
-/* Through a duplicate if there is a number for one, so that a close cannot split the piece. */
+/*
+ * Uses a duplicate of the source if a descriptor is free, so that another task's close() cannot
+ * come between the write and the taking of the bytes.
+ */
 static long copy_piece(struct copy *copy, enum kgmp_source source)
 {
 	long count;
@@ -233,7 +240,7 @@ static long copy_piece(struct copy *copy, enum kgmp_source source)
 	if (!copy->buffer)
 		return -ENOMEM;
 
-	/* Not the number of either end, which a close may just have freed. */
+	/* The duplicate must not get either end's number, which a close may just have freed. */
 	copy->spare = (int)__kgmp_trap(KGMP_TRAP_DUP, copy->from, MAX(copy->from, copy->to) + 1);
 	if (copy->spare < 0)
 		copy->spare = copy->from;

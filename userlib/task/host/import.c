@@ -12,7 +12,7 @@ __attribute__((noinline)) __u64 __kgmp_call_import(const char *name, struct kgmp
 		errno = call->error;
 		return call->result;
 	}
-	/* An import has no result that could stand for this. */
+	/* Any result could be the import's own, so the failure cannot be returned. */
 	kgmp_panic(
 		"the owner could not call an import: it has no thread to spare, or an old libkgmp");
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* ioctl(), and the socket calls that are one. */
+/* ioctl(), and the socket calls that are built on it. */
 #include <fcntl.h>
 #include <net/if.h>
 #include <stdarg.h>
@@ -29,7 +29,7 @@ int sockatmark(int fd)
 	return ioctl(fd, SIOCATMARK, &is_at_mark) ?: is_at_mark;
 }
 
-/* Any socket answers for its network's interfaces. */
+/* Any socket will do for asking about the interfaces of its network namespace. */
 static long ask_about_interface(unsigned int request, struct ifreq *interface)
 {
 	long fd = host_call(KGMP_HOST_SOCKET, AF_UNIX, SOCK_DGRAM, 0), err;

@@ -5,9 +5,9 @@
 
 #include "call.h"
 
-/* Sixteen addresses, should the hints leave the three socket types open. */
+/* Enough for 16 addresses, even if the hints allow all three socket types. */
 #define MAX_ANSWERS 48
-/* As long as the owner's resolver allows. */
+/* The longest name that the owner's resolver gives. */
 #define MAX_NAME 1025
 
 struct answer {

@@ -26,7 +26,10 @@ sighandler_t signal(int signo, sighandler_t action)
 	return was_ignored ? SIG_IGN : SIG_DFL;
 }
 
-/* A task for each kgmp_notify(). A signal that finds every channel closed takes its old course. */
+/*
+ * Each kgmp_notify() runs this as a task. If a signal finds all its channels closed, it is raised
+ * again, and has the effect that it had before kgmp_notify().
+ */
 static void forward_signal(kgmp_chan c, long signo, long claim)
 {
 	while (!host_call(KGMP_HOST_SIGNAL_WAIT, claim) && !kgmp_send(c, signo))

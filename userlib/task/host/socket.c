@@ -67,7 +67,7 @@ int setsockopt(int fd, int level, int name, const void *value, socklen_t size)
 	return posix_call(KGMP_HOST_SETSOCKOPT, fd, level, name, value, size);
 }
 
-/* When a wait that starts now has used up the socket's SO_SNDTIMEO. */
+/* Returns the time at which a wait that starts now has used up the socket's SO_SNDTIMEO. */
 static int64_t send_deadline(int fd)
 {
 	struct timeval limit = {};
@@ -79,7 +79,10 @@ static int64_t send_deadline(int fd)
 	return now + limit.tv_sec * KGMP_SECOND + limit.tv_usec * KGMP_MICROSECOND;
 }
 
-/* The socket counts as connecting until a further connect() has either ended or undone that. */
+/*
+ * Linux treats the socket as connecting until another connect() completes or resets it, so this
+ * makes that call once the outcome is known.
+ */
 static long await_connection(int fd, const struct sockaddr *address, socklen_t size)
 {
 	static const struct sockaddr nowhere = { .sa_family = AF_UNSPEC };

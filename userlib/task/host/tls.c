@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* <kgmp/tls.h>. The task does a handshake's waiting, and the owner its steps. */
+/*
+ * <kgmp/tls.h>. The owner runs OpenSSL for each step of a handshake, and the task waits for the
+ * socket between the steps.
+ */
 #include <kgmp/tls.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -139,7 +142,7 @@ static long shake_hands(kgmp_tls tls, int fd, const char *name, struct kgmp_tls_
 int kgmp_tls_accept(kgmp_tls server, int fd, struct kgmp_tls_report *report)
 {
 	int saved_errno = begin_call(report);
-	/* A client that says nothing costs the owner nothing. */
+	/* Waiting for the first byte here means that a silent client costs the owner nothing. */
 	long err = fd < 0 ? -EBADF : await(fd, POLLIN);
 
 	return (int)finish_call(report, err ?: shake_hands(server, fd, NULL, report), saved_errno);

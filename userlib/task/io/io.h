@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* What the descriptor calls share. */
+/*
+ * What the descriptor calls share. Each tries a trap first. The trap gives -EREMOTE for a
+ * descriptor that the module does not serve, and the call then becomes a host call.
+ */
 #ifndef KGMP_TASK_IO_H
 #define KGMP_TASK_IO_H
 
@@ -11,8 +14,8 @@
 #include "../host/call.h"
 
 /*
- * Ends a call that has moved @done bytes, and whose last trap gave @last. Bytes
- * that have moved must be reported, so after an error errno says why they are few.
+ * Finishes a call that has moved @done bytes, and whose last trap gave @last. Bytes that have moved
+ * must be reported even after an error, so the call then returns a short count and also sets errno.
  */
 static inline ssize_t finish_transfer(size_t done, long last)
 {
@@ -22,7 +25,7 @@ static inline ssize_t finish_transfer(size_t done, long last)
 	return done ? (ssize_t)done : -1;
 }
 
-/* A broken stdout or stderr ends the program, as pipelines expect. Other descriptors do not. */
+/* A broken stdout or stderr raises SIGPIPE, as pipelines expect. Other descriptors do not. */
 static inline ssize_t finish_write(int fd, size_t done, long last)
 {
 	if (last == -EPIPE && (fd == STDOUT_FILENO || fd == STDERR_FILENO))

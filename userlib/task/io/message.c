@@ -16,11 +16,11 @@ struct batch {
 	unsigned int count;
 	unsigned int flags;
 	unsigned int done; /* messages that have moved whole */
-	size_t skip; /* bytes that have moved of the next */
-	long about; /* the last trap's value */
+	size_t skip; /* how many bytes of the next message have moved */
+	long about; /* the last trap's second result: KGMP_BATCH_* flags */
 };
 
-/* Does as the trap would for one message. */
+/* Moves one message by a host call, and gives the results that the trap would. */
 static long move_by_host(struct batch *batch, bool sends)
 {
 	struct mmsghdr *message = &batch->messages[batch->done];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Reading. A trap takes a bounded amount, but a file's reader gets all that it asks for. */
+/* Reading. One trap reads a limited amount, so a large read of a file takes several. */
 #include "io.h"
 
 ssize_t read(int fd, void *buffer, size_t size)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* sendfile: by its own trap from a file to a stream socket, and otherwise as a forward. And splice. */
+/*
+ * sendfile() and splice(). sendfile() has its own trap from a file to a stream socket, and
+ * otherwise uses kgmp_forward().
+ */
 #include <fcntl.h>
 #include <kgmp/task.h>
 #include <sys/sendfile.h>

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* The socket calls that name nothing, and so need no host. */
+/* The socket calls that the module serves, for the usual kinds of socket, without a host call. */
 #include <string.h>
 #include <sys/socket.h>
 
 #include "io.h"
 
-/* Not inlined, like send_remote(): its address would enlarge the stack of every caller. */
+/* Not inlined, like send_remote(): its struct kgmp_host_peer would enlarge every caller's stack. */
 static __attribute__((noinline)) long receive_remote(int fd, void *buffer, size_t size, int flags,
 						     struct sockaddr *address, socklen_t room,
 						     long *about)
@@ -19,7 +19,10 @@ static __attribute__((noinline)) long receive_remote(int fd, void *buffer, size_
 	return count;
 }
 
-/* One trap's worth. *@about gets the trap's value. Only the host can wait for all of a peek. */
+/*
+ * Receives what one trap gives. *@about gets the trap's second result. MSG_WAITALL is passed on
+ * only with MSG_PEEK, which takes a host call. Otherwise receive() loops.
+ */
 static long receive_some(int fd, void *buffer, size_t size, int flags, struct sockaddr *address,
 			 socklen_t room, long *about)
 {
@@ -103,7 +106,7 @@ ssize_t send(int fd, const void *buffer, size_t size, int flags)
 	return sendto(fd, buffer, size, flags, NULL, 0);
 }
 
-/* For sockets of other families. */
+/* Accepts by a host call, for the socket families that the module does not serve. */
 static __attribute__((noinline)) long accept_remote(int fd, struct sockaddr *address,
 						    socklen_t room, int flags, long *size)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Writing. A trap takes what fits, and these go on until all is written. */
+/* Writing. One trap writes only what fits, so these calls repeat it until all is written. */
 #include "io.h"
 
 ssize_t write(int fd, const void *buffer, size_t size)

@@ -31,7 +31,7 @@ static inline struct stream *stream_of(FILE *file)
 	return (struct stream *)file;
 }
 
-/* Relaxed accesses are enough: a task can find its own id here only if it stored the id itself. */
+/* Relaxed accesses are enough: a task finds its own id here only if it stored that id itself. */
 static inline long stream_owner(const struct stream *stream)
 {
 	return __atomic_load_n(&stream->owner, __ATOMIC_RELAXED);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
- * Memory for variable-length arrays, alloca() and very large locals. A function
- * keeps its blocks on a list, and gives them back as scopes end.
+ * Memory for variable-length arrays, alloca() and very large locals. A function keeps its blocks on
+ * a list, and frees them as it leaves the C blocks that declared them.
  *
  * The compiler adds the calls after it has optimized, so both functions are marked as used. They
- * touch no thread-local variable, since a task's block of those may itself come from here.
+ * must not touch a thread-local variable, since the memory for a task's thread-local variables may
+ * itself come from here.
  */
 #include "heap/cache.h"
 #include "heap/large.h"

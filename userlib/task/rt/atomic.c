@@ -59,7 +59,7 @@ uint64_t __kgmp_atomic_compare_exchange(void *object, size_t size, uint64_t expe
 	return field_in(field, word);
 }
 
-/* The operands are aligned at the top, so that one width serves for all, signed or not. */
+/* The operands are shifted up to the top bit, so that this serves every size, signed or not. */
 static uint128_t apply(enum kgmp_atomic_op op, uint128_t old, uint128_t operand)
 {
 	switch (op) {
@@ -171,7 +171,10 @@ uint128_t __kgmp_atomic_load_16(const uint128_t *object)
 	return value;
 }
 
-/* clang calls these for every other size. C cannot spell their names, which are builtins. */
+/*
+ * clang calls these for objects of any other size. Their names are builtins, which C code cannot
+ * define, so they get them through asm labels.
+ */
 void any_load(size_t size, const void *object, void *value) __asm__("__atomic_load");
 void any_store(size_t size, void *object, const void *value) __asm__("__atomic_store");
 void any_exchange(size_t size, void *object, const void *value,

@@ -9,13 +9,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* An access uses only the low half of an address. */
+/* A load or a store uses only the low 32 bits of its address. */
 #define ARENA_SPAN (1UL << 32)
 
-/* Of the arena. 0 until the constructors run, and if there was no memory for the map of pages. */
+/*
+ * The number of pages in the arena. It is 0 until the constructors run, and stays 0 if there was no
+ * memory for the map of pages.
+ */
 extern uint32_t __kgmp_arena_pages;
 
-/* What fails this is left to the check that each access has, or to the kernel's EFAULT. */
+/*
+ * The callers skip an address outside the arena. The bounds check that the compiler puts on each
+ * access reports it, or the kernel gives EFAULT.
+ */
 static inline bool is_in_arena(const void *address)
 {
 	return ((uintptr_t)address ^ (uintptr_t)&__kgmp_arena_pages) < ARENA_SPAN &&

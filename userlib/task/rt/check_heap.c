@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
  * malloc() and its kin under --check=heap, as a layer over the real malloc() and free(). Each block
- * gets a red zone at either end, and a freed one waits in a quarantine before it can be reused.
- * The compiler sends every other file's calls here.
+ * gets a red zone at either end: bytes that the program must not touch. A freed block waits in a
+ * queue, the quarantine, before it can be reused, so that a late access is found. The compiler
+ * redirects the calls in all other files to this one.
  */
 #include <errno.h>
 #include <kgmp/memory.h>
@@ -13,15 +14,15 @@
 
 #include "check_shadow.h"
 
-/* A red zone is this part of its block, within the two bounds. */
+/* A red zone is 1/8 of its block's size, but within the two bounds. */
 #define RED_ZONE_PART 8
 #define RED_ZONE_MIN sizeof(struct header)
 #define RED_ZONE_MAX 2048UL
-/* The quarantine holds this part of the arena, up to the bound. */
+/* The quarantine holds 1/16 of the arena's size, but no more than QUARANTINE_MAX. */
 #define QUARANTINE_PART 16
 #define QUARANTINE_MAX (32UL << 20)
 
-/* The optimizer must go on taking these for calls that it knows nothing of. */
+/* These must remain calls that the optimizer knows nothing about, so they are never inlined. */
 #define OPAQUE __attribute__((noinline))
 
 static struct {
@@ -30,7 +31,7 @@ static struct {
 	size_t bytes;
 } quarantine;
 
-/* The line from which this task last called the library. */
+/* The "file:line" from which this task last called the library. */
 static const char *site __attribute__((annotate("kgmp.thread_local")));
 
 void __kgmp_note_site(const char *file_and_line)
@@ -63,7 +64,7 @@ static void put_in_quarantine(struct header *header)
 {
 	size_t keep = (size_t)__kgmp_arena_pages * KGMP_POOL_PAGE / QUARANTINE_PART;
 
-	/* However large it is, it stays until the next free. */
+	/* However large this block is, it stays in the quarantine until the next free. */
 	keep = MAX(MIN(keep, QUARANTINE_MAX), header->extent);
 	kgmp_lock(&quarantine.lock);
 	if (quarantine.oldest)
@@ -77,7 +78,7 @@ static void put_in_quarantine(struct header *header)
 		;
 }
 
-/* The quarantine gives way before an allocation fails. */
+/* If memory is short, this empties the quarantine before it fails. */
 static void *take_with_shadow(size_t extent)
 {
 	int saved_errno = errno;
@@ -139,7 +140,7 @@ OPAQUE void __kgmp_checked_free(void *memory)
 
 	if (!memory)
 		return;
-	/* Of two tasks that free at once, the loser goes round again and is reported. */
+	/* If two tasks free the block at once, the loser repeats the check and is reported. */
 	do {
 		header = live_header(memory);
 	} while (__atomic_exchange_n(&header->is_freed, true, __ATOMIC_SEQ_CST));

@@ -10,7 +10,10 @@
 uint32_t __kgmp_arena_pages;
 static const volatile uint8_t *page_map;
 
-/* Not at the first check, where waiting for the map's memory would change the order of tasks. */
+/*
+ * The map is fetched before main(). At the first check, the wait for the map's memory would change
+ * the order in which tasks run.
+ */
 __attribute__((constructor(101))) static void find_page_map(void)
 {
 	uint64_t pages;

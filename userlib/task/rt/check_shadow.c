@@ -8,7 +8,7 @@
 
 #include "check_shadow.h"
 
-/* Marks are made a region at a time, and stay. */
+/* Marks are allocated for one region of the arena at a time, and are never freed. */
 #define REGION (512UL << 10)
 #define MARKS (REGION / GRANULE)
 #define MARKS_PER_WORD 8
@@ -17,7 +17,7 @@
 
 static uint8_t *regions[ARENA_SPAN / REGION];
 
-/* NULL stands for CLEAR. */
+/* Returns NULL if the region has no marks yet, which means that all of it is CLEAR. */
 static uint8_t *find_mark(const void *address)
 {
 	uint32_t offset = (uintptr_t)address;
@@ -87,7 +87,7 @@ static const struct header *find_block(const void *address)
 	return header && address < at - header->lead + header->extent ? header : NULL;
 }
 
-/* Without stdio, which may be where the fault is. These return the new end of the text. */
+/* These append text and return its new end. They avoid stdio, where the fault may be. */
 static __attribute__((noinline)) char *add_text(char *end, const char *text)
 {
 	while (*text)
@@ -163,7 +163,7 @@ static __attribute__((cold, noinline)) _Noreturn void report_access(const void *
 	report(text, end, address);
 }
 
-/* How far a walk can go from the granule at @at and pass only CLEAR marks. */
+/* Returns a number of bytes from the granule at @at on that are all CLEAR, or 0 if it is not. */
 static size_t clear_run(const void *at)
 {
 	const uint8_t *mark = find_mark(at);
@@ -236,7 +236,7 @@ void __kgmp_check_write_vector(const struct iovec *vector, size_t count)
 	check_vector(vector, count, true);
 }
 
-/* Every checker gets two of its function's parameters. */
+/* The compiler passes every checker two arguments of the checked call, needed or not. */
 void __kgmp_check_read_message(const struct msghdr *message, long flags __attribute__((unused)))
 {
 	check_message(message, false);

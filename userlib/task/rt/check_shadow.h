@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The shadow of --check=heap: a byte, its mark, for each 16 bytes of the arena, a granule. A mark
- * from 1 to 15 says that only so many bytes of the granule are its block's. A block lies like this:
+ * The shadow memory of --check=heap. The arena is divided into granules of 16 bytes, and each has
+ * one byte of shadow, its mark. A mark from 1 to 15 says that only that many bytes of the granule
+ * belong to the block. The marks of a block and its red zones are:
  *
  *	| BEFORE ... struct header | CLEAR ... 1 to 15, or all FREED | AFTER ... |
  */
@@ -13,7 +14,7 @@
 #define GRANULE 16
 
 enum mark {
-	CLEAR = 0, /* also all that is no checked block */
+	CLEAR = 0, /* also for all memory outside checked blocks */
 	BEFORE = GRANULE,
 	AFTER,
 	FREED,
@@ -21,13 +22,13 @@ enum mark {
 
 /**
  * struct header - what is known of a block, just before its bytes
- * @size: As it was asked for.
- * @lead: Bytes from the start of the allocator's block to this block's own.
- * @extent: Bytes of the allocator's block.
- * @is_freed: It is in the quarantine.
+ * @size: The size that the program asked for.
+ * @lead: The offset of the program's bytes in the real allocator's block.
+ * @extent: The size of the real allocator's block.
+ * @is_freed: The block is in the quarantine.
  * @allocated_at: The user's "file:line", or NULL for the host.
- * @freed_at: The same.
- * @next: The block that was freed after it.
+ * @freed_at: Likewise, for the call that freed it.
+ * @next: The next newer block in the quarantine.
  */
 struct header {
 	uint32_t size, lead, extent, is_freed;
@@ -35,7 +36,7 @@ struct header {
 	struct header *next;
 } __attribute__((aligned(GRANULE)));
 
-/* Makes the marks of a range writable. False without memory. */
+/* Allocates the marks of a range, unless they exist. False without memory. */
 bool __kgmp_shadow_reserve(const void *start, size_t size);
 /* @start and @size are multiples of GRANULE. */
 void __kgmp_shadow_mark(const void *start, size_t size, uint8_t mark);

@@ -2,7 +2,7 @@
 /* The outermost function of every task. The compiler makes its return the task's end. */
 #include <kgmp/trap.h>
 
-/* A program that uses threads has another. */
+/* In a program that uses threads, the thread library overrides this. */
 __attribute__((weak)) void __kgmp_thread_end(void)
 {
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Spawning a function that returns a struct, and so needs somewhere to put it. */
+/*
+ * Spawns a function that returns a struct, and so needs memory for its result. Native builds share
+ * this file.
+ */
 #include <errno.h>
 #include <kgmp/task.h>
 #include <stddef.h>

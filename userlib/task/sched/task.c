@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A task's dealings with the scheduler: one trap each. */
+/* The calls of <kgmp/task.h> that are each one trap to the scheduler. */
 #include <kgmp/task.h>
 #include <kgmp/trap.h>
 #include <time.h>

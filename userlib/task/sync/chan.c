@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Channels and select. They live in the module, but a task can reach a channel's ring by itself. */
+/*
+ * Channels and select. The module implements them. But if a channel has a ring, a buffer in the
+ * arena, a task can often send or receive without a trap: see ring.h.
+ */
 #include <kgmp/task.h>
 #include <kgmp/trap.h>
 #include <kgmp/trap_sync.h>
@@ -45,7 +48,10 @@ int kgmp_chan_free(kgmp_chan c)
 	return err;
 }
 
-/* A sender that was stopped half-way may stay so for long, and the module can go round it. */
+/*
+ * The tries are limited: a sender that was stopped half-way can block the ring for a long time, and
+ * the module can work around that sender.
+ */
 static __attribute__((noinline)) int send_on_ring(kgmp_chan c, long value)
 {
 	int err = RING_RACED;
@@ -69,7 +75,7 @@ static __attribute__((noinline)) int recv_on_ring(kgmp_chan c, long *value)
 	return err;
 }
 
-/* Inlined with its first try, since a call would cost half as much again. */
+/* The first try is inlined into the caller, since a call would add half to the cost. */
 __attribute__((always_inline)) int kgmp_send(kgmp_chan c, long value)
 {
 	if (c & KGMP_CHAN_HAS_RING && ring_has_permit()) {
@@ -89,7 +95,7 @@ static inline __attribute__((always_inline)) int receive(kgmp_chan c, long *valu
 
 		if (!err)
 			return 0;
-		/* Through a local of its own, so that @value can stay in a register. */
+		/* The retry gets a separate local, so that *@value can stay in a register. */
 		if (__builtin_expect(err == RING_RACED, 0) && !recv_on_ring(c, &retried)) {
 			*value = retried;
 			return 0;
@@ -115,7 +121,10 @@ int kgmp_try_send(kgmp_chan c, long value)
 	return err > 0 ? (int)__kgmp_trap(KGMP_TRAP_TRY_SEND, c, value) : err;
 }
 
-/* Only the module knows every good address, but most are those of a local in the caller's page. */
+/*
+ * A bad pointer must give -EFAULT, and only the module can check any address. But most callers pass
+ * a local variable, and an aligned address in the same page as this function's own local is valid.
+ */
 static bool is_surely_good(const long *address)
 {
 	long local;

@@ -18,7 +18,10 @@ int kgmp_cond_wait(struct kgmp_cond *cond, struct kgmp_mutex *mutex)
 	return err == -EAGAIN ? 0 : err;
 }
 
-/* The mutex orders a waiter's count before any change that the waiter must be told of. */
+/*
+ * The load can be relaxed: a waiter counts itself before it unlocks the mutex, and the caller has
+ * since taken that mutex to change the condition.
+ */
 static bool count_signal(struct kgmp_cond *cond)
 {
 	if (!load_relaxed(&cond->waiters))

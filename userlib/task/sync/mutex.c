@@ -2,28 +2,37 @@
 /*
  * The mutex.
  *
- * An unlock frees the mutex and wakes the oldest waiter. A running task may take it first, which
- * saves two task switches and is what makes a contended mutex fast. So that this starves nobody, a
- * waiter that wakes to find it taken becomes the heir: the next unlock leaves the mutex locked and
- * grants it to the heir. There is one heir at a time; other losers go to the front of the queue.
+ * An unlock frees the mutex and wakes the oldest waiter. A running task may take the mutex first,
+ * which saves two task switches and is what makes a contended mutex fast. So that no waiter
+ * starves, one that wakes to find the mutex taken becomes the heir: the next unlock leaves the
+ * mutex locked and grants it to the heir. There is one heir at a time, and any other waiter that
+ * was passed over goes to the front of the queue.
+ *
+ * The loads here are relaxed, since the mutex changes hands only in a read-modify-write.
  */
 #include "word.h"
 
-/* The state is a lock word, with two more bits. */
+/* The state is a lock word, as in word.h, with two more bits. */
 #define HELD_BY (KGMP_LOCK_HELD | KGMP_LOCK_HOLDER)
 #define CONTENDED (1U << 30) /* the next unlock must wake a waiter */
 #define HEIR (1U << 31)
 
-/* In mutex->granted. The heir and the unlock each try to put theirs in, and the first decides. */
+/*
+ * The values of mutex->granted. An unlock tries to set GRANTED, and an heir that is interrupted
+ * tries to set RENOUNCED. Whichever comes first decides whether the heir gets the mutex.
+ */
 enum {
 	UNDECIDED,
 	GRANTED,
 	RENOUNCED
 };
 
-/* About what a trap costs. A holder that is running on another P is often done by then. */
+/* Spinning this long costs about as much as a trap. A running holder is often done by then. */
 #define SPINS 24
-/* A task that keeps missing both the mutex and the queue has been passed over too. */
+/*
+ * A miss is a wait that returns at once because the state has changed. A task with this many misses
+ * counts as passed over, like one that was woken in vain.
+ */
 #define MISSES_MAX 4
 
 int kgmp_trylock(struct kgmp_mutex *mutex)
@@ -72,7 +81,7 @@ static __attribute__((noinline)) int lock_contended(struct kgmp_mutex *mutex, un
 	for (;;) {
 		bool passed_over = misses >= MISSES_MAX;
 		uint32_t state = load_relaxed(&mutex->state);
-		/* A task that was woken cannot tell whether others wait, so it says that they do. */
+		/* A task that was woken cannot tell whether others wait, so it sets CONTENDED. */
 		uint32_t next = (state ?: held_by_self()) | CONTENDED |
 				(state && passed_over ? HEIR : 0);
 		int err;
@@ -103,7 +112,7 @@ int kgmp_lock_interruptible(struct kgmp_mutex *mutex)
 	return kgmp_trylock(mutex) ? lock_contended(mutex, KGMP_WAIT_INTERRUPTIBLE) : 0;
 }
 
-/* False if the heir has been interrupted, and has left its title for the unlock to clear. */
+/* Hands the mutex to the heir. If the heir has renounced it, clears HEIR and returns false. */
 static bool grant(struct kgmp_mutex *mutex)
 {
 	if (replace(&mutex->granted, &(uint32_t){ UNDECIDED }, GRANTED)) {

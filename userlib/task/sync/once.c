@@ -2,7 +2,7 @@
 /* Running a function once. */
 #include "word.h"
 
-/* While the function runs, the state is a lock word. */
+/* While the function runs, the state is a lock word that names the task running it. */
 #define FRESH 0U
 #define AWAITED (1U << 30)
 #define DONE (1U << 31)

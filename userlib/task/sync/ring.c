@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 /*
- * Memory for channels' rings. That of a freed channel goes back to the heap, but for a few spares.
+ * Allocates channels' rings. A freed channel's ring goes back to the heap, except that a few are
+ * kept as spares.
  *
- * A task that was stopped in a send or a receive may outlast the channel. If it has yet to compare
- * the bucket's owner, it only loads from the ring, and finds that out. If it has set WRITING, it
- * will store to the ring, which therefore stays until that is clear. In between, all it has left
- * is a compare-exchange that expects the old state. Each ring's head starts at an arbitrary number
- * of 46 bits, so that fails whatever the memory has become, as it does on a head that has moved on.
+ * A task that was stopped in a send or a receive may resume after its channel has been freed. There
+ * are three cases. If the task has not yet checked the bucket's owner, it only loads from the ring,
+ * and the check then fails. If it has set WRITING, it will store to the ring, so the ring is kept
+ * until WRITING is clear. Between those two points, its only write is a compare-exchange that
+ * expects the old state. That fails whatever the memory is used for by then, because each ring's
+ * head starts at an arbitrary 46-bit number and only grows.
  */
 #include <stdlib.h>
 
@@ -15,11 +17,11 @@
 #define SIZES 15
 _Static_assert(1U << (SIZES - 1) == KGMP_CHAN_RING_SLOTS_MAX, "one for each power of two");
 
-/* The most that they take from the heap. Further channels keep their values in the module. */
+/* The most that all rings take from the heap. Further channels keep their values in the module. */
 #define BUDGET (16UL << 20)
 #define SPARE_BYTES_MAX (32UL << 10)
 
-/* 2^64 over the golden ratio, whose multiples stay as far from each other as any can. */
+/* The distance between new rings' heads: 2^64 over the golden ratio, which spreads them best. */
 #define HEAD_STRIDE 0x9e3779b97f4a7c15ULL
 #define HEAD_BITS (~0ULL << KGMP_CHAN_RING_HEAD_SHIFT)
 
@@ -33,7 +35,7 @@ struct ring_bucket __kgmp_ring_buckets[RING_BUCKETS];
 long __kgmp_ring_permits[KGMP_CHAN_PERMITS];
 
 static struct {
-	struct kgmp_mutex lock; /* also for writing to the buckets */
+	struct kgmp_mutex lock; /* also guards writes to the buckets */
 	size_t spent, spare_bytes;
 	uint64_t heads;
 	struct ring *spares[SIZES];
@@ -86,7 +88,7 @@ static void push(struct ring **list, struct ring *ring)
 	*list = ring;
 }
 
-/* The ring is held for good, so no sender can set WRITING any more. */
+/* The module has set HELD for good on these rings, so WRITING cannot be set again. */
 static void free_finished(void)
 {
 	struct ring **link = &pool.unfinished, *ring;

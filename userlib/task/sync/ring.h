@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Sending and receiving without a trap, as <kgmp/chan_ring.h> lays down. */
+/* Sending and receiving without a trap, by the protocol in <kgmp/chan_ring.h>. */
 #ifndef KGMP_SYNC_RING_H
 #define KGMP_SYNC_RING_H
 
@@ -7,7 +7,7 @@
 
 #include "word.h"
 
-/* What a send or a receive gives, beside 0 and -EAGAIN. It has then done nothing. */
+/* The results of a try, besides 0 and -EAGAIN. After either of these it has done nothing. */
 enum {
 	RING_ASK_MODULE = 1,
 	RING_RACED, /* with another task */
@@ -25,13 +25,16 @@ struct ring {
 };
 
 /*
- * The rings, by handle. A channel that finds its bucket free owns it until its end, and any other
- * traps. A ring may be freed at any moment, so @owner is read after @first and that ring's state
- * and capacity: if it is still the caller's channel, they were its own too.
+ * A hash table finds a channel's ring by the channel's handle. A new channel whose bucket has no
+ * owner becomes the owner, until it is freed. Other channels in that bucket always trap.
+ *
+ * A ring may be freed at any moment. So a task first reads @first and that ring's state and
+ * capacity, and then @owner. If @owner is still the task's channel, what it read was that
+ * channel's.
  */
 struct ring_bucket {
 	struct ring *first;
-	kgmp_chan owner; /* of the first ring, or 0 */
+	kgmp_chan owner; /* the channel of the first ring, or 0 */
 };
 
 #define RING_BUCKETS 4096
@@ -40,7 +43,7 @@ extern long __kgmp_ring_permits[KGMP_CHAN_PERMITS];
 
 /* As kgmp_chan_make(), but it gives 0 if the channel has to do without a ring. */
 kgmp_chan __kgmp_ring_make(unsigned int capacity);
-/* For a channel that the caller has freed. */
+/* Takes back the ring of a channel that the caller has freed. */
 void __kgmp_ring_recycle(kgmp_chan c);
 
 static inline struct ring_bucket *ring_bucket(kgmp_chan c)
@@ -48,7 +51,7 @@ static inline struct ring_bucket *ring_bucket(kgmp_chan c)
 	return &__kgmp_ring_buckets[(unsigned long)c % RING_BUCKETS];
 }
 
-/* It may be NULL, or another channel's, or free memory by now. */
+/* The result may be NULL, another channel's ring, or freed memory: see ring_still_serves(). */
 static inline struct ring *ring_of(kgmp_chan c)
 {
 	return load_relaxed(&ring_bucket(c)->first);
@@ -67,7 +70,10 @@ static inline bool ring_still_serves(kgmp_chan c)
 	return load_relaxed(&ring_bucket(c)->owner) == c;
 }
 
-/* Whether the calling task is sure not to be interrupted. */
+/*
+ * Whether the calling task has a permit, which says that it is not cancelled and has no deadline.
+ * The load can be relaxed, since a permit publishes no data.
+ */
 static inline bool ring_has_permit(void)
 {
 	unsigned long self = __kgmp_self();
@@ -87,7 +93,7 @@ static inline __attribute__((always_inline)) int ring_send_once(kgmp_chan c, lon
 	capacity = load_relaxed(&ring->capacity);
 	if (!ring_still_serves(c))
 		return RING_ASK_MODULE;
-	/* The flags lie above any capacity, and above the mask. */
+	/* The flags are higher bits than any capacity or mask has, so one test covers them too. */
 	if (__builtin_expect((state & (RING_FLAGS | KGMP_CHAN_RING_COUNT)) >= capacity, 0)) {
 		if (state & (KGMP_CHAN_RING_HELD | KGMP_CHAN_RING_CLOSED))
 			return RING_ASK_MODULE;
@@ -113,7 +119,7 @@ static inline __attribute__((always_inline)) int ring_recv_once(kgmp_chan c, lon
 	state = load_relaxed(&ring->state);
 	if (!ring_still_serves(c))
 		return RING_ASK_MODULE;
-	/* HELD is the sign of the count. */
+	/* HELD is the sign bit of the low 16 bits, so this tests for held or empty. */
 	if (__builtin_expect((int16_t)state <= 0, 0))
 		return state & (KGMP_CHAN_RING_HELD | KGMP_CHAN_RING_CLOSED) ? RING_ASK_MODULE :
 									       -EAGAIN;

@@ -2,12 +2,12 @@
 /*
  * The read-write lock. Readers and writers take turns, so neither starves.
  *
- * Once a writer has announced itself, new readers queue behind it and it waits for the earlier
- * ones to leave. Its unlock makes the queued readers holders, all at once, and flips the phase to
- * tell them. The phase cannot flip back unseen: the next writer has to wait for them.
+ * Once a writer has set WRITER, new readers queue behind it, and it waits for the earlier readers
+ * to leave. Its unlock makes all queued readers holders at once, and flips PHASE to tell them so.
+ * PHASE cannot flip back before they have seen it, since the next writer has to wait for them.
  *
- * The writer waits on the low half of the state, and readers on the high half. Once the writer has
- * the lock there are no readers to count, and the low half is a lock word.
+ * The writer waits on the low half of the state, and readers on the high half. While a writer has
+ * the lock there are no readers to count, so the low half serves as a lock word.
  */
 #include "word.h"
 
@@ -46,7 +46,7 @@ void kgmp_write_lock(struct kgmp_rwlock *lock)
 {
 	uint32_t readers;
 
-	/* The first writer in line waits out the one before it as a reader would, then upgrades. */
+	/* The first writer in line waits for the previous one as a reader, and then upgrades. */
 	kgmp_lock(&lock->writers);
 	kgmp_read_lock(lock);
 	fetch_add(&lock->state, WRITER - READER);

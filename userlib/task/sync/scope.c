@@ -29,7 +29,7 @@ void kgmp_scope_cancel(struct kgmp_scope *scope)
 	cancel(scope, 0);
 }
 
-/* Returns what interrupted the caller meanwhile, or 0. */
+/* Returns -ECANCELED or -ETIMEDOUT if the caller was interrupted meanwhile, and otherwise 0. */
 static int await_children(struct kgmp_scope *scope)
 {
 	int interruption = 0;
@@ -52,7 +52,7 @@ int kgmp_scope_wait(struct kgmp_scope *scope)
 	int interruption, error;
 	uint64_t state;
 
-	/* A wait for a word that cannot match only checks the address. */
+	/* This wait's condition never holds, so the trap only checks the address. */
 	if ((uintptr_t)scope % sizeof(scope->state) ||
 	    __kgmp_trap(KGMP_TRAP_WAIT, scope, 0, 1, KGMP_WAIT_SCOPE, 0) == -EFAULT)
 		return -EFAULT;

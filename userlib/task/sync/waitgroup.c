@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * The wait group. The high half of the state is the count. The low half counts rounds, and is odd
- * while tasks wait for this round to end. They watch the round, so they miss no zero, even if the
- * count rises again before they run.
+ * The wait group. The high half of the state is the count. A round lasts until the count reaches
+ * zero. The low half numbers the rounds, and is odd while tasks wait for the present one to end.
+ * Waiters watch the round and not the count, so they notice a zero even if the count rises again
+ * before they run.
  */
 #include "word.h"
 

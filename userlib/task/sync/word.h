@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What every lock is made of: atomic operations on a word, and waiting for it to change.
+ * What every lock is made of: atomic operations on a word, and a futex-like wait for the word to
+ * change.
  *
- * The last thing that a release does to a lock is the atomic operation that releases it, so its
- * next holder may free it at once. The wake that follows only names the address, and may reach
- * whatever lives there by then: every wait is in a loop that looks at the word again.
+ * An unlock's last access to the lock is the atomic operation that releases it, so the next holder
+ * may free the lock at once. The wake that follows only names the address, and may wake a task that
+ * waits on whatever is there by then. Every wait must therefore be in a loop that reads the word
+ * again.
  */
 #ifndef KGMP_SYNC_WORD_H
 #define KGMP_SYNC_WORD_H
@@ -30,12 +32,15 @@
 #define replace(word, old, value) \
 	__atomic_compare_exchange_n(word, old, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
-/* A wait watches 32 bits, so a 64-bit state has two queues. */
+/* A wait watches 32 bits, so each half of a 64-bit state has its own queue of waiters. */
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the low half comes first");
 #define low_half(state) ((uint32_t *)(state))
 #define high_half(state) ((uint32_t *)(state) + 1)
 
-/* What a lock word holds while the calling task has the lock. */
+/*
+ * A lock word names the task that holds a lock, in a form that the module can read. This is its
+ * value while the calling task is the holder.
+ */
 static inline uint32_t held_by_self(void)
 {
 	return KGMP_LOCK_HELD | ((uint32_t)__kgmp_self() & KGMP_LOCK_HOLDER);
@@ -48,14 +53,20 @@ static inline int wait_result(long result)
 	return (int)result;
 }
 
-/* Waits if (*@word & @mask) == @value. Returns 0 if woken, -EAGAIN, or an interruption. */
+/*
+ * Waits if (*@word & @mask) == @value, and otherwise gives -EAGAIN. Returns 0 once woken. An
+ * interruptible wait may also give -ECANCELED or -ETIMEDOUT.
+ */
 static inline int wait_while(uint32_t *word, uint32_t mask, uint32_t value,
 			     enum kgmp_wait_reason reason, unsigned int flags)
 {
 	return wait_result(__kgmp_trap(KGMP_TRAP_WAIT, word, mask, value, reason, flags));
 }
 
-/* The same, for a task that needs the holder of the lock word at @lock to go on. */
+/*
+ * The same, but it also tells the module that the caller waits for the holder named in the lock
+ * word at @lock. The module lets that task run sooner, and names it in dumps.
+ */
 static inline int wait_for_holder(uint32_t *lock, uint32_t *word, uint32_t mask, uint32_t value,
 				  enum kgmp_wait_reason reason, unsigned int flags)
 {

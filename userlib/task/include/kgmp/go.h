@@ -4,13 +4,16 @@
 #define KGMP_GO_H
 
 long __kgmp_spawn(void (*fn)(void), long a0, long a1, long a2, long a3);
-/* For a function that writes its result, of @size bytes, to an address that it is given first. */
+/* Spawns a function with a wide result: one of @size bytes, which is returned through memory. */
 long __kgmp_spawn_wide(unsigned long size, void (*fn)(void), long a0, long a1, long a2, long a3);
 struct kgmp_scope;
 long __kgmp_scope_spawn(struct kgmp_scope *scope, void (*fn)(void), long a0, long a1, long a2,
 			long a3);
 
-/* As __builtin_classify_type() numbers them: integers are below a pointer, structs above complex. */
+/*
+ * Values of __builtin_classify_type(). Those of integers are less than a pointer's, and those of
+ * structs and unions are greater than a complex number's.
+ */
 #define __KGMP_CLASS_POINTER 5
 #define __KGMP_CLASS_COMPLEX 9
 
@@ -35,7 +38,10 @@ long __kgmp_scope_spawn(struct kgmp_scope *scope, void (*fn)(void), long a0, lon
 	(long)(a);									\
 })
 
-/* Stands in for an integer, so that the compiler notices a floating-point parameter. */
+/*
+ * Replaces an integer argument with a long variable. If the parameter is floating-point, the
+ * compiler then reports the conversion, which it would not do for a constant.
+ */
 #define __KGMP_PROBE(a) \
 	__builtin_choose_expr(__builtin_classify_type(a) < __KGMP_CLASS_POINTER, __kgmp_probe, a)
 
@@ -54,8 +60,8 @@ long __kgmp_scope_spawn(struct kgmp_scope *scope, void (*fn)(void), long a0, lon
 })
 
 /*
- * @how is one of the two above. Neither @call nor @probe is ever made: they are there for the
- * compiler to check.
+ * @how is __KGMP_SPAWN_ALONE or __KGMP_SPAWN_CHILD. @call and @probe are calls of @fn that never
+ * run: they are there so that the compiler checks the arguments' types.
  */
 #define __KGMP_SPAWN(how, scope, fn, call, probe, ...) __extension__({			\
 	__typeof__(call) *__kgmp_result = 0;						\

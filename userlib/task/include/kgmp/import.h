@@ -4,14 +4,17 @@
 #define KGMP_IMPORT_H
 
 /*
- * Starts the declaration of a function that runs in the owner, and is bound by name at the load:
+ * Starts the declaration of an import: a native function that runs in the process that loaded the
+ * program, and is found by its name during the load.
  *
  *	KGMP_IMPORT unsigned long crc32(unsigned long, const void *, unsigned int);
  *
- * It has up to six parameters. They and the result are integers, pointers, floats or doubles.
+ * An import has up to six parameters. They and the result are integers, pointers, floats or
+ * doubles.
  *
- * The attributes make it an overload that wins over a plain declaration of the same name, and that
- * clang never takes for a builtin. The compiler knows it by the number in its symbol's name.
+ * The attributes make the function an overload, which wins over a plain declaration of the same
+ * name, and which clang never takes for a builtin. The number becomes part of the symbol's name,
+ * and tells kgmp's compiler that this is an import.
  */
 /* clang-format off */
 #define KGMP_IMPORT                                                               \

@@ -2,8 +2,11 @@
 /*
  * Tasks, scopes, channels and locks. Times are nanoseconds, and errors are negative errno values.
  *
- * A call marked "interruptible" gives -ECANCELED once its task is cancelled, and -ETIMEDOUT once
- * the task's deadline has passed. It has then done nothing.
+ * A task is a C function that runs like a thread, but which the kgmp module schedules. A runtime is
+ * one loaded program with all its tasks, and its owner is the process that loaded it.
+ *
+ * A task is interrupted once it has been cancelled or its deadline has passed. A call marked
+ * "interruptible" then does nothing, and gives -ECANCELED or -ETIMEDOUT.
  */
 #ifndef KGMP_TASK_H
 #define KGMP_TASK_H
@@ -22,20 +25,23 @@
 #endif
 
 /*
- * long kgmp_go(fn, ...): runs fn(...) as a new task, and drops what it returns. It takes up to
- * four integers or pointers, checked as in a call. Gives the task's id, -EAGAIN at the limit on
- * tasks, or -ENOMEM.
+ * long kgmp_go(fn, ...): runs fn(...) as a new task, and drops what fn returns. It passes up to
+ * four integers or pointers, which the compiler checks as in a call. Returns the task's id, -EAGAIN
+ * at the limit on tasks, or -ENOMEM.
  */
 #define kgmp_go(...) __KGMP_GO(__KGMP_SPAWN_ALONE, 0, __VA_ARGS__)
 
+/* Returns the caller's id. Ids are positive and never reused. */
 long kgmp_self(void);
+/* Returns how many tasks can run at once. The number can change at any time. */
 int kgmp_maxprocs(void);
+/* Lets the other runnable tasks run first. */
 void kgmp_yield(void);
-/* Interruptible. */
+/* Sleeps for at least @duration. Interruptible. */
 int kgmp_sleep(int64_t duration);
-/* CLOCK_MONOTONIC. */
+/* Returns the time of CLOCK_MONOTONIC. */
 int64_t kgmp_now(void);
-/* Ends the runtime, with a stack trace. */
+/* Ends the runtime, and reports @why with the caller's stack. */
 _Noreturn void kgmp_panic(const char *why);
 
 enum {
@@ -44,21 +50,33 @@ enum {
 	KGMP_HIGH
 };
 
-/* The caller's, within its runtime. The tasks that it starts from now on inherit it. 0 or -EINVAL. */
+/*
+ * Sets the caller's priority among the tasks of its runtime. Tasks that it starts from now on
+ * inherit the priority. Returns 0 or -EINVAL.
+ */
 int kgmp_set_priority(int priority);
 
-/* Interrupts a task for the rest of its life, and cancels its scopes. -ESRCH if it has ended. */
+/*
+ * Interrupts a task for the rest of its life, and cancels the scopes that it owns. Gives -ESRCH if
+ * the task has ended.
+ */
 int kgmp_cancel(long task);
-/* Interrupts the caller from @when on, by kgmp_now(), or KGMP_FOREVER. Returns the previous one. */
+/*
+ * Interrupts the caller once kgmp_now() reaches @when; KGMP_FOREVER means never. Returns the
+ * previous deadline.
+ */
 int64_t kgmp_set_deadline(int64_t when);
 /* While on, neither a cancel nor the deadline interrupts the caller. Returns the old setting. */
 int kgmp_shield(int on);
-/* 0, -ECANCELED or -ETIMEDOUT: for loops that make no interruptible call. */
+/* Returns 0, -ECANCELED or -ETIMEDOUT. This is for loops that make no interruptible call. */
 int kgmp_interrupted(void);
 
 /*
- * Tasks that end together. It is ready to use when all zero, and its fields are the library's. The
- * task that gives it a child when it has none owns it, and a cancel of that task cancels it.
+ * A scope is a set of tasks, its children, that are waited for together and cancelled together. It
+ * is ready to use when all zero, and its fields are private.
+ *
+ * The task that spawns a child into an empty scope owns the scope. Cancelling that task cancels the
+ * scope too.
  */
 struct kgmp_scope {
 	uint64_t state;
@@ -66,42 +84,50 @@ struct kgmp_scope {
 };
 
 /*
- * long kgmp_scope_go(scope, fn, ...): as kgmp_go(), for a child that inherits the caller's cancel
- * and deadline. fn returns an int: 0, or an error, which cancels the scope.
+ * long kgmp_scope_go(scope, fn, ...): like kgmp_go(), but the new task is a child of the scope, and
+ * inherits the caller's cancel and deadline. fn returns an int. Any value but 0 is an error, and
+ * cancels the scope.
  */
 #define kgmp_scope_go(scope, ...) __KGMP_GO(__KGMP_SPAWN_CHILD, scope, __VA_ARGS__)
-/* Cancels its children, their own scopes, and the children that it gets until the next wait. */
+/*
+ * Cancels the scope's children and the scopes that they own. Children that are added before the
+ * next kgmp_scope_wait() returns are cancelled too.
+ */
 void kgmp_scope_cancel(struct kgmp_scope *scope);
 /*
- * Returns once every child has, with the first error or 0, and leaves @scope as new. An
- * interruption does not end the wait, but cancels the scope.
+ * Waits until every child has returned, and leaves @scope as new. Returns the children's first
+ * error, or 0. If the caller is interrupted, this cancels the scope and goes on waiting.
  */
 int kgmp_scope_wait(struct kgmp_scope *scope);
 
-/* A handle that was freed gives -EBADF, and one of the wrong kind for a call -EINVAL. */
+/*
+ * The handle of a channel, which is a queue that carries values from task to task. A plain channel
+ * carries longs, and a sized one carries copies of objects. A call gives -EBADF for a channel that
+ * was freed, and -EINVAL for one of the wrong kind.
+ */
 typedef long kgmp_chan;
 
-/* Carries longs: numbers or pointers. With a @capacity of 0, each send waits for its receive. */
+/* Makes a plain channel that buffers @capacity values. With 0, each send waits for its receive. */
 kgmp_chan kgmp_chan_make(unsigned int capacity);
-/* Interruptible. -EPIPE once @c is closed. */
+/* Waits for a receiver or for room in the buffer. Interruptible. -EPIPE once @c is closed. */
 int kgmp_send(kgmp_chan c, long value);
-/* Interruptible. -EPIPE once @c is closed and drained. @value may be NULL. */
+/* Waits for a value. Interruptible. -EPIPE once @c is closed and empty. @value may be NULL. */
 int kgmp_recv(kgmp_chan c, long *value);
 /* These give -EAGAIN where the two above would wait, and are never interrupted. */
 int kgmp_try_send(kgmp_chan c, long value);
 int kgmp_try_recv(kgmp_chan c, long *value);
 
-/* Carries copies of values of @size bytes, from 1 byte to 1 MiB. */
+/* Makes a sized channel, for values of @size bytes: from 1 byte to 1 MiB. */
 kgmp_chan kgmp_chan_make_sized(size_t size, unsigned int capacity);
-/* As kgmp_send() and kgmp_recv(), for such a channel. -EFAULT for a bad pointer. */
+/* Like kgmp_send() and kgmp_recv(), for a sized channel. -EFAULT for a bad pointer. */
 int kgmp_send_value(kgmp_chan c, const void *value);
 int kgmp_recv_value(kgmp_chan c, void *value);
 
-/* -EPIPE if @c is closed already. */
+/* Ends all sending on @c. Buffered values can still be received. -EPIPE if @c is closed already. */
 int kgmp_chan_close(kgmp_chan c);
-/* Closes @c if it is open, and drops the values in it. */
+/* Closes @c if it is open, drops the values in it, and frees it. */
 int kgmp_chan_free(kgmp_chan c);
-/* From now on the owner's signal @signo arrives on @c. */
+/* From now on, each signal @signo that the owner gets is sent on @c as its number. */
 int kgmp_notify(kgmp_chan c, int signo);
 
 enum {
@@ -112,12 +138,12 @@ enum {
 };
 
 /**
- * struct kgmp_case - one thing that a select may do
+ * struct kgmp_case - one of the operations among which kgmp_select() chooses
  * @op: KGMP_SEND or KGMP_RECV on @chan; KGMP_READABLE or KGMP_WRITABLE on @fd.
- * @fd: A negative one disables the case.
- * @chan: 0 disables the case.
- * @value: What to send, or what was received. For a sized channel, the address of that.
- * @status: Set in the chosen case alone: 0, -EPIPE, -EBADF or -EFAULT.
+ * @fd: The descriptor. A negative one disables the case.
+ * @chan: The channel. 0 disables the case.
+ * @value: The value to send, or the value received. For a sized channel, the value's address.
+ * @status: Is set only in the chosen case: 0, -EPIPE, -EBADF or -EFAULT.
  */
 struct kgmp_case {
 	int op, fd;
@@ -127,22 +153,23 @@ struct kgmp_case {
 };
 
 /*
- * Does one of the cases that are ready, each as likely as the next, and returns its index. If none
- * is, waits up to @timeout for one, and then gives -ETIMEDOUT. Interruptible.
+ * Carries out exactly one case, and returns its index. Among the cases that need not wait, it
+ * chooses at random. If all would wait, it waits up to @timeout for one, and then gives -ETIMEDOUT.
+ * Interruptible.
  */
 int kgmp_select(struct kgmp_case *cases, int n, int64_t timeout);
 
-/* The objects below are ready to use when all zero. Their fields are the library's. */
+/* The objects below are ready to use when all zero. Their fields are private. */
 
 struct kgmp_mutex {
 	uint32_t state, granted;
 };
 
-/* Never interrupted, and never starves. Any task may unlock. */
+/* Never interrupted, and no waiter starves. A task may unlock a mutex that another has locked. */
 void kgmp_lock(struct kgmp_mutex *mutex);
 /* Interruptible, unless the mutex is free. */
 int kgmp_lock_interruptible(struct kgmp_mutex *mutex);
-/* 0, or -EBUSY. */
+/* Returns 0, or -EBUSY if the mutex is locked. */
 int kgmp_trylock(struct kgmp_mutex *mutex);
 void kgmp_unlock(struct kgmp_mutex *mutex);
 
@@ -161,16 +188,17 @@ struct kgmp_cond {
 	uint32_t signals, waiters;
 };
 
-/* Interruptible. Holds @mutex again on every return, which may come without a signal. */
+/* Interruptible. It may return without a signal. The caller holds @mutex again on any return. */
 int kgmp_cond_wait(struct kgmp_cond *cond, struct kgmp_mutex *mutex);
 void kgmp_cond_signal(struct kgmp_cond *cond);
 void kgmp_cond_broadcast(struct kgmp_cond *cond);
 
+/* A wait group counts unfinished work, so that tasks can wait until all of it is done. */
 struct kgmp_waitgroup {
 	uint64_t state;
 };
 
-/* A count below zero is a panic. */
+/* These add @n to the count, or subtract 1. A count below zero is a panic. */
 void kgmp_wg_add(struct kgmp_waitgroup *wg, long n);
 void kgmp_wg_done(struct kgmp_waitgroup *wg);
 /* Waits for the count to reach zero. Interruptible, unless it is zero already. */
@@ -180,20 +208,24 @@ struct kgmp_once {
 	uint32_t state;
 };
 
-/* The first caller runs fn(arg). No caller returns before that has. Never interrupted. */
+/* The first caller runs fn(arg), and the others wait until fn has returned. Never interrupted. */
 void kgmp_once(struct kgmp_once *once, void (*fn)(void *arg), void *arg);
 
-/* The runtime's memory, by kind. @size is that of the caller's struct. 0 or -EFAULT. */
+/* Reads how much memory the runtime uses, by kind. @size is sizeof(*@stats). 0 or -EFAULT. */
 int kgmp_memory_stats(struct kgmp_memory_stats *stats, size_t size);
 
-/* "127.0.0.1:80", "[::1]:80" or "unix:/path". Both give a descriptor, with TCP_NODELAY set. */
+/*
+ * Returns a socket that listens on @address, such as "127.0.0.1:80", "[::1]:80", "localhost:http"
+ * or "unix:/path". A TCP socket has TCP_NODELAY set.
+ */
 int kgmp_listen(const char *address);
-/* Takes host names too. Interruptible. */
+/* Returns a socket that is connected to @address, and is otherwise as above. Interruptible. */
 int kgmp_dial(const char *address);
 
 /*
- * Moves bytes until @from ends or @limit have moved; SIZE_MAX is no limit. Interruptible. After an
- * error too, *@moved is how many @to has taken, and @from still has the rest. @moved may be NULL.
+ * Moves bytes from one descriptor to another, until @from ends or @limit bytes have moved. SIZE_MAX
+ * is no limit. Interruptible. Even after an error, *@moved is the number of bytes that @to has
+ * taken, and @from still has the rest. @moved may be NULL.
  */
 int kgmp_forward(int to, int from, size_t limit, size_t *moved);
 

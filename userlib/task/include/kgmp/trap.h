@@ -2,6 +2,10 @@
 /*
  * How the task library reaches the scheduler. Programs use <kgmp/task.h> instead.
  *
+ * A trap is to a task what a system call is to a thread. The BPF program returns to the module with
+ * the trap's number, which ends the step: the task's present run. The module serves the trap, and
+ * resumes the task in a later step. <kgmp/step.h> is the contract.
+ *
  * The compiler expands the functions below in place; no library defines them.
  */
 #ifndef KGMP_TRAP_H
@@ -9,7 +13,7 @@
 
 #include <kgmp/step.h>
 
-/* After @nr come up to KGMP_TRAP_ARGS longs. @value is NULL, or gets the second result. */
+/* Up to KGMP_TRAP_ARGS longs follow @nr. Unless @value is NULL, it gets the second result. */
 long __kgmp_trap_call(void *value, long nr, ...);
 
 /* The calling task's id, without a trap. */
