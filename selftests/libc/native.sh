@@ -94,6 +94,8 @@ cat >"$source_dir/thread.c" <<'EOC'
 #include <kgmp/task.h>
 #include <pthread.h>
 
+/* As a library that the program is linked with would call it. */
+__typeof__(pthread_create) __real_pthread_create;
 static struct kgmp_waitgroup group;
 
 static void *await(void *unused)
@@ -107,12 +109,50 @@ int main(void)
 	void *result;
 
 	kgmp_wg_add(&group, 1);
-	pthread_create(&thread, NULL, await, NULL);
+	__real_pthread_create(&thread, NULL, await, NULL);
 	/* The state's lowest bit says that the thread is about to wait. */
 	while (!(__atomic_load_n(&group.state, __ATOMIC_RELAXED) & 1))
 		kgmp_yield();
 	kgmp_wg_done(&group);
 	return pthread_join(thread, &result) || result;
+}
+EOC
+cat >"$source_dir/thread_tasks.c" <<'EOC'
+#include <errno.h>
+#include <kgmp/task.h>
+#include <pthread.h>
+#include <threads.h>
+
+static kgmp_chan ids;
+
+static void *posix(void *result)
+{
+	kgmp_send(ids, kgmp_self());
+	pthread_exit(result);
+}
+
+static int c11(void *unused)
+{
+	kgmp_send(ids, kgmp_self());
+	return kgmp_sleep(KGMP_FOREVER);
+}
+
+int main(void)
+{
+	pthread_t first;
+	thrd_t second;
+	void *result;
+	int status;
+	long id;
+
+	ids = kgmp_chan_make(0);
+	pthread_create(&first, NULL, posix, &id);
+	if (kgmp_recv(ids, &id) || pthread_join(first, &result) || result != &id ||
+	    kgmp_cancel(id) != -ESRCH)
+		return 1;
+	thrd_create(&second, c11, NULL);
+	return kgmp_recv(ids, &id) || kgmp_cancel(id) || thrd_join(second, &status) ||
+	       status != -ECANCELED;
 }
 EOC
 export TSAN_OPTIONS=halt_on_error=1
@@ -145,6 +185,7 @@ check "it does so across calls that order nothing" exits 66 "global 'shared'" wi
 check "a channel does order accesses" with thread "$source_dir/order.c" ordered
 check "a task's function may return a struct" with address,undefined "$source_dir/wide.c"
 check "a thread that is no task can wait" with thread "$source_dir/thread.c"
+check "a task's threads are tasks" with address,undefined "$source_dir/thread_tasks.c"
 check "the shim is clean under AddressSanitizer and UBSan" is_clean address,undefined
 check "the shim is clean under ThreadSanitizer" is_clean thread
 finish

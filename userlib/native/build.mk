@@ -20,7 +20,7 @@ $(BUILD)/userlib/native/%: private SRC_FLAGS += -Iuserlib/task/include -Iuserlib
 $(BUILD)/userlib/native/host.%: private SRC_FLAGS += -Wno-unused-parameter
 
 # TLS is built ahead, so that no program needs OpenSSL's headers. It is one object, with only the
-# API's names and the hooks global.
+# API's names and the hooks global. Its relay thread must not become a task.
 NATIVE_TLS := $(BUILD)/userlib/native/tls
 $(NATIVE_TLS)/%: private SRC_FLAGS += -fPIC
 $(call objects,$(wildcard userlib/native/tls/*.c)): $(LLVM_CHOICE)
@@ -28,8 +28,8 @@ $(NATIVE_TLS)/task.o: userlib/task/host/tls.c $(LLVM_CHOICE)
 	$(compile)
 $(NATIVE_TLS)/libtls.a: $(NATIVE_TLS)/task.o \
 		$(call objects,$(wildcard userlib/native/tls/*.c userlib/host/tls/*.c))
-	$(call show,AR)$(LD) -r -o $(@:.a=.o) $^ && $(OBJCOPY) --localize-hidden $(@:.a=.o) && \
-		$(AR) rcsD $@ $(@:.a=.o)
+	$(call show,AR)$(LD) -r -o $(@:.a=.o) $^ && $(OBJCOPY) --localize-hidden \
+		--redefine-sym pthread_create=__real_pthread_create $(@:.a=.o) && $(AR) rcsD $@ $(@:.a=.o)
 
 $(NATIVE_LIB)/link.args: $(NATIVE_TLS)/libtls.a $(NATIVE_SOURCES) $(NATIVE_SHARED) $(NATIVE_HEADERS)
 	$(call show,COPY)rm -r $(@D) && mkdir -p $(@D)/include/kgmp $(@D)/shared

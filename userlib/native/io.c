@@ -72,12 +72,6 @@ static bool end(long result)
 		done ? (long)done : moved;                       \
 	})
 
-#define REAL(name)                              \
-	({                                      \
-		__typeof__(name) __real_##name; \
-		__real_##name;                  \
-	})
-
 /* Bytes that kgmp_forward() has put back are read first: see unread.c. */
 #define RECEIVE(descriptor, message, flags, call)                                              \
 	({                                                                                     \

@@ -62,6 +62,13 @@ struct task {
 	LIST_ENTRY(task) callers;
 };
 
+/* The C library's own function, where the link puts __wrap_NAME in its place. */
+#define REAL(name)                              \
+	({                                      \
+		__typeof__(name) __real_##name; \
+		__real_##name;                  \
+	})
+
 /* NULL in a host's thread. */
 extern _Thread_local struct task *native_task;
 

@@ -121,7 +121,7 @@ static long launch(struct start model, const long args[4], struct kgmp_scope_wor
 	*start = model;
 	memcpy(start->args, args, sizeof(start->args));
 	id = add_task(&start->task, scope);
-	if (id > 0 && !pthread_create(&thread, NULL, run_task, start)) {
+	if (id > 0 && !REAL(pthread_create)(&thread, NULL, run_task, start)) {
 		pthread_detach(thread);
 		return id;
 	}
