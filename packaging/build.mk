@@ -5,7 +5,8 @@
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 
-MAN_PAGES := $(addprefix $(BUILD)/man/,kgmp.1 libkgmp.3 kgmp-task.3 kgmp-tls.3 kgmp.4 kgmp-service.7)
+MAN_PAGES := $(addprefix $(BUILD)/man/,kgmp.1 libkgmp.3 kgmp-task.3 kgmp-tls.3 kgmp.4 \
+	kgmp.7 kgmp-observability.7 kgmp-service.7)
 
 $(BUILD)/man/kgmp.1: SUMMARY := run C tasks inside the kernel
 $(BUILD)/man/kgmp.1: docs/cli.md
@@ -17,10 +18,14 @@ $(BUILD)/man/kgmp-tls.3: SUMMARY := TLS servers and clients in task programs
 $(BUILD)/man/kgmp-tls.3: docs/tls.md
 $(BUILD)/man/kgmp.4: SUMMARY := the ioctls of the task scheduler
 $(BUILD)/man/kgmp.4: docs/ioctls.md
+$(BUILD)/man/kgmp.7: SUMMARY := the concepts of the task scheduler
+$(BUILD)/man/kgmp.7: docs/concepts.md
+$(BUILD)/man/kgmp-observability.7: SUMMARY := watch tasks with top, dump, trace, profile and debugfs
+$(BUILD)/man/kgmp-observability.7: docs/observability.md
 $(BUILD)/man/kgmp-service.7: SUMMARY := run a task program without root, and within limits
 $(BUILD)/man/kgmp-service.7: docs/service.md
 
-$(MAN_PAGES): packaging/man-page
+$(MAN_PAGES): packaging/man-page packaging/man-page.awk
 	$(call show,MAN)packaging/man-page $(@F) '$(SUMMARY)' $(VERSION) <$(filter %.md,$^) >$@
 
 installer = $(Q)DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' LIBDIR='$(LIBDIR)' KDIR='$(KDIR)' \
