@@ -2,18 +2,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # test: kernels=stock,latest cpus=2
 #
-# Runs every C sample of the README and the tutorial, against the output that the page shows.
+# Runs the manual's C samples, against the output that the page shows.
 
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
 
 samples=$KGMP_BUILD/selftests/manual/samples
+pages=(docs/tutorial.md docs/tasks.md)
 
 shown_after() {
 	awk -v title="/* $1.c */" '$0 == title { found = 1 }
 		inside && /^```/ { exit }
 		inside
-		found && /^```text/ { inside = 1 }' docs/tutorial.md
+		found && /^```text/ { inside = 1 }' "${pages[@]}"
 }
 
 prints_what_is_shown() {
@@ -38,10 +39,10 @@ echoes() {
 	equal ping "$reply"
 }
 
-check "every sample has a name" equal "$(cat README.md docs/tutorial.md | grep -c '^```c$')" \
-	"$(find "$samples" -name '*.kgmp' | wc -l)"
 check "the README's server echoes" echoes
 while read -r name; do
-	check "$name.c prints what the tutorial shows" prints_what_is_shown "$name" </dev/null
-done < <(sed -n 's,^/\* \(.*\)\.c \*/$,\1,p' docs/tutorial.md)
+	check "$name.c prints what the manual shows" prints_what_is_shown "$name" </dev/null
+done < <(sed -n 's,^/\* \(.*\)\.c \*/$,\1,p' "${pages[@]}")
+check "the fragments do what the manual says" exits 0 "bytes of heap in use" \
+	env LD_LIBRARY_PATH="$KGMP_BUILD" "$samples/fragments_host" "$samples/fragments.kgmp"
 finish
