@@ -15,10 +15,11 @@ awk '
 	FNR == 1 { suite = FILENAME; sub(/\/results$/, "", suite); sub(/.*\//, "", suite) }
 	/^    (not )?ok / || /^ *not ok / || /^ *ok .*# SKIP/ {
 		verdict = $1 == "not" ? "not ok" : "ok"
+		failed += $1 == "not"
 		sub(/^ *(not )?ok [0-9]+ /, "")
 		print verdict, ++count, suite "." $0
 		next
 	}
 	{ print "# " $0 }
-	END { print "1.." count + 0 }
+	END { print "1.." count + 0; exit failed || !count }
 ' /sys/kernel/debug/kunit/*/results
