@@ -9,7 +9,7 @@
 
 #include "call.h"
 
-#define STATX_BASIC_STATS 0x7ff
+#define LINUX_STATX_BASIC 0x7ff
 
 /* Linux's struct statx, which unlike struct stat is the same on every host. */
 struct linux_statx {
@@ -60,7 +60,7 @@ int fstatat(int dir, const char *path, struct stat *st, int flags)
 	struct linux_statx x;
 
 	flags |= AT_NO_AUTOMOUNT;
-	return finish_stat(host_call(KGMP_HOST_STATX, dir, path, flags, STATX_BASIC_STATS, &x), &x,
+	return finish_stat(host_call(KGMP_HOST_STATX, dir, path, flags, LINUX_STATX_BASIC, &x), &x,
 			   st);
 }
 

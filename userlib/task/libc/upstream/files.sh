@@ -30,7 +30,9 @@ files=(
 	musl/src/stdio/{getc,getchar,putc,putchar}_unlocked.c
 	musl/src/stdio/{fmemopen,open_memstream}.c
 
-	musl/src/time/{__month_to_secs,__secs_to_tm,__tm_to_secs,__tz,__year_to_secs}.c
+	musl/src/time/{__month_to_secs,__secs_to_tm,__tm_to_secs,__year_to_secs}.c
+	# Only newer versions have the second.
+	musl/src/time/@(__tz|__utc).c
 	musl/src/time/{asctime,ctime,gmtime,localtime}{,_r}.c
 	musl/src/time/{difftime,gettimeofday,mktime,strftime,strptime,time,timegm,timespec_get}.c
 	musl/src/unistd/{sleep,usleep}.c
