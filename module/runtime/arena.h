@@ -61,7 +61,7 @@ static inline bool kgmp_arena_holds(const struct kgmp_arena *arena, u64 address,
 static inline struct page *kgmp_arena_page(const struct kgmp_arena *arena, u64 address)
 {
 	unsigned long index = (address - arena->start) >> PAGE_SHIFT;
-	/* Pairs with the release in own_table(), by the address dependency. */
+	/* These loads pair with own_table() and take_pages(), by their address dependency. */
 	struct page **table = READ_ONCE(arena->tables[index / KGMP_TABLE_PAGES]);
 
 	return READ_ONCE(table[index % KGMP_TABLE_PAGES]);

@@ -130,8 +130,10 @@ static long take_pages(struct kgmp_arena *arena, u32 first, u32 most)
 
 	if (taken < 0)
 		return taken;
-	for (u32 i = 0; i < taken; i++)
-		WRITE_ONCE(*slot_of(arena, first + i), pages[i]);
+	for (u32 i = 0; i < taken; i++) {
+		/* Pairs with the second load in kgmp_arena_page(), which must find it zeroed. */
+		smp_store_release(slot_of(arena, first + i), pages[i]);
+	}
 	WRITE_ONCE(arena->nr_present, arena->nr_present + taken);
 	/* Pairs with the acquire in kgmp_arena_holds(). */
 	smp_store_release(&arena->extent, max(arena->extent, (u64)(first + taken) << PAGE_SHIFT));

@@ -165,7 +165,8 @@ void kgmp_scope_add(struct kgmp_task *self, u64 address, struct kgmp_task *child
 	scope = find_open(&rt->scopes, address) ?: open_scope(&rt->scopes, address, self);
 	scope->nr_children++;
 	list_add_tail(&child->ties->sibling, &scope->children);
-	WRITE_ONCE(child->ties->scope, scope);
+	/* Pairs with the load in kgmp_scope_describe(), by its address dependency. */
+	smp_store_release(&child->ties->scope, scope);
 	WRITE_ONCE(words->open, true);
 	if (scope->reach || READ_ONCE(words->cancelled) || kgmp_g_cancelled(&self->g))
 		kgmp_cancel(&rt->group, child->g.id);

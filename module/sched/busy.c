@@ -60,7 +60,8 @@ void kgmp_busy_recruit(struct kgmp_sched *sched)
 		struct kgmp_p *p = kgmp_p_at(sched, id);
 
 		if (READ_ONCE(p->preemptible) && !READ_ONCE(p->recruited)) {
-			WRITE_ONCE(p->recruited, true);
+			/* Pairs with the barrier in attend(). */
+			smp_store_mb(p->recruited, true);
 			kgmp_busy_preempt(p);
 			return;
 		}
@@ -71,7 +72,8 @@ static enum hrtimer_restart end_floor(struct hrtimer *timer)
 {
 	struct kgmp_p *p = container_of(timer, struct kgmp_p, busy.floor_timer);
 
-	WRITE_ONCE(p->busy.floor_paid, true);
+	/* Pairs with the barrier in attend(), since the M may have moved to another CPU. */
+	smp_store_mb(p->busy.floor_paid, true);
 	kgmp_busy_preempt(p);
 	return HRTIMER_NORESTART;
 }

@@ -109,7 +109,7 @@ int kgmp_cancel(struct kgmp_group *group, s64 id)
 		return -ESRCH;
 	if (group->ops->cancelling)
 		group->ops->cancelling(g, id);
-	/* Pairs with the load in kgmp_g_cancelled(): whoever sees this sees what that call did. */
+	/* Pairs with the barrier in kgmp_g_cancelled(), which then sees what ->cancelling() did. */
 	smp_store_release(&g->cancelled_id, id);
 	kgmp_interrupt(g, id, -ECANCELED);
 	return 0;

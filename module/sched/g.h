@@ -34,7 +34,8 @@ static __always_inline s64 kgmp_g_begin(struct kgmp_p *p, struct kgmp_g *g, kgmp
 	g->shielded = false;
 	WRITE_ONCE(g->priority, 0);
 	WRITE_ONCE(g->used, 0);
-	WRITE_ONCE(g->alive, true);
+	/* Pairs with the acquire in kgmp_ids_find_alive(). */
+	smp_store_release(&g->alive, true);
 	return g->id;
 }
 

@@ -47,7 +47,7 @@ bool kgmp_grace_is_over(const struct kgmp_group *group)
 
 	guard(rcu)();
 	list_for_each_entry_rcu(m, &all_ms, grace_link) {
-		/* Pairs with the release in kgmp_grace_exit(). */
+		/* Pairs with the releases in kgmp_grace_exit() and kgmp_grace_enter(). */
 		if (smp_load_acquire(&m->stepping) == ((unsigned long)group | AWAITED))
 			return false;
 	}

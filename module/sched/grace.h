@@ -15,7 +15,8 @@ bool kgmp_grace_is_over(const struct kgmp_group *group);
 
 static inline void kgmp_grace_enter(struct kgmp_m *m, const struct kgmp_group *group)
 {
-	WRITE_ONCE(m->stepping, (unsigned long)group);
+	/* Pairs with the acquire in kgmp_grace_is_over(), which may have missed the last exit. */
+	smp_store_release(&m->stepping, (unsigned long)group);
 	/* Pairs with synchronize_rcu() in kgmp_grace_start(), which makes it a full barrier. */
 	barrier();
 }

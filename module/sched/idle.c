@@ -63,12 +63,19 @@ static bool is_awake(const struct kgmp_p *p)
 	return cpumask_test_cpu(p->id, &p->sched->awake);
 }
 
+static void set_holder(struct kgmp_p *p, struct kgmp_m *m)
+{
+	lockdep_assert_held(&p->sched->lock);
+	/* Pairs with the loads in tick() and kgmp_busy_preempt(), by their address dependency. */
+	smp_store_release(&p->m, m);
+}
+
 /* Returns the thread to wake once the lock is dropped. */
 static struct task_struct *give(struct kgmp_p *p, struct kgmp_m *m, bool spinning)
 {
 	m->spinning = spinning;
-	WRITE_ONCE(p->m, m);
-	/* Pairs with the acquire in wait_for_p(). */
+	set_holder(p, m);
+	/* Pairs with the acquire in kgmp_m_take_given(). */
 	smp_store_release(&m->given, p);
 	return m->task;
 }
@@ -427,7 +434,7 @@ struct kgmp_p *kgmp_p_take_idle(struct kgmp_m *m, struct kgmp_p *preferred)
 		}
 	}
 	if (p)
-		WRITE_ONCE(p->m, m);
+		set_holder(p, m);
 	unlock_and_wake(sched, flags, task);
 	/* A starved P may have stood in for a spinner. */
 	look_again(sched, NULL);
@@ -445,7 +452,7 @@ struct kgmp_p *kgmp_p_borrow(struct kgmp_m *m)
 		return NULL;
 	p = kgmp_p_at(sched, cpumask_first(&sched->idle));
 	mark_awake(p);
-	WRITE_ONCE(p->m, m);
+	set_holder(p, m);
 	return p;
 }
 

@@ -45,7 +45,8 @@ static inline struct kgmp_g *kgmp_ids_find_alive(const struct kgmp_ids *ids, u64
 {
 	struct kgmp_g *g = kgmp_ids_find(ids, id);
 
-	return g && READ_ONCE(g->alive) ? g : NULL;
+	/* Pairs with the release in kgmp_g_begin(), which runs without the lock. */
+	return g && smp_load_acquire(&g->alive) ? g : NULL;
 }
 
 #endif

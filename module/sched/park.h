@@ -92,7 +92,11 @@ void kgmp_ready(struct kgmp_g *self, struct kgmp_g *g);
 
 static inline bool kgmp_g_cancelled(const struct kgmp_g *g)
 {
-	return READ_ONCE(g->cancelled_id) == g->id;
+	if (likely(READ_ONCE(g->cancelled_id) != g->id))
+		return false;
+	/* Pairs with the release in kgmp_cancel(). */
+	smp_acquire__after_ctrl_dep();
+	return true;
 }
 
 /* kgmp_interrupted(), inline. Reads the clock only if the G has a deadline. */

@@ -72,7 +72,10 @@ static void attend(struct kgmp_m *m)
 {
 	struct kgmp_p *p = m->p;
 
-	/* Cleared before the mail is read. Pairs with the barrier in kgmp_p_kick(). */
+	/*
+	 * Clear the flag before reading why it was raised. Pairs with the barriers in
+	 * kgmp_p_kick(), kgmp_busy_recruit() and end_floor().
+	 */
 	smp_store_mb(m->attention, false);
 	WRITE_ONCE(m->ignored_ticks, 0);
 	/* An M that is never preempted would hold up Tasks RCU, and with it tracers and rmmod. */

@@ -18,8 +18,11 @@ void kgmp_sysmon_wake(struct kgmp_sched *sched)
 	struct task_struct *task;
 
 	guard(rcu)();
-	/* Pairs with the barrier in do_rounds(): a thread that is not seen here will see the news. */
-	smp_store_mb(sched->sysmon.wanted, true);
+	/*
+	 * Pairs with the barrier in do_rounds(), and needs one on each side. If sysmon clears this
+	 * store, it sees the caller's earlier stores. If it is not seen below, it sees this one.
+	 */
+	xchg(&sched->sysmon.wanted, true);
 	task = READ_ONCE(sched->sysmon.task);
 	if (task)
 		wake_up_process(task);
@@ -59,7 +62,7 @@ static enum kgmp_chore do_rounds(struct kgmp_sched *sched, long *timeout)
 {
 	struct kgmp_sysmon *sysmon = &sched->sysmon;
 
-	/* Pairs with the barrier in kgmp_sysmon_wake(), so the rounds see what each wake-up is for. */
+	/* Pairs with the xchg in kgmp_sysmon_wake(), so the checks below see why it was called. */
 	smp_store_mb(sysmon->wanted, false);
 	if (xchg(&sysmon->review_due, false))
 		return KGMP_CHORE_REVIEW;

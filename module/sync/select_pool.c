@@ -101,7 +101,8 @@ void kgmp_select_pool_shrink(struct kgmp_select_pool *pool, bool all)
 
 	if ((all ? sum : most) <= KEPT_FOR_GOOD)
 		return;
-	WRITE_ONCE(pool->spares, old == pool->sets ? pool->sets + 1 : pool->sets);
+	/* Pairs with the loads in kgmp_select_get() and _put(), by their address dependency. */
+	smp_store_release(&pool->spares, old == pool->sets ? pool->sets + 1 : pool->sets);
 	/* Those who use a set do so without preemption. */
 	synchronize_rcu();
 	empty_set(pool, old);

@@ -13,11 +13,12 @@ model=$("$KGMP_TOP/selftests/vm/kernel" source)/tools/memory-model
 herd_library=$("$unstable" herdtools7)/usr/share/herdtools7/herd
 
 # Takes the ordering out of one line.
-weaken='s/^\tsmp_mb();//
+weaken='s/^\t*smp_r\?mb();//
+	s/smp_store_mb(/WRITE_ONCE(/
 	s/smp_store_release(/WRITE_ONCE(*/
 	s/smp_load_acquire(/READ_ONCE(*/
 	s/atomic_read_acquire(/atomic_read(/
-	s/= \(cmpxchg\|atomic_xchg\|atomic_fetch_sub\)(/= \1_relaxed(/'
+	s/= \(xchg\|cmpxchg\|atomic_xchg\|atomic_fetch_sub\)(/= \1_relaxed(/'
 
 # outcome_is Never|Sometimes FILE
 outcome_is() {
