@@ -274,31 +274,33 @@ s64 kgmp_supply_page_map(struct kgmp_runtime *rt)
 	return pool->map;
 }
 
-/* Finds the surplus, and calls for a thread to release it. Returns whether to look again later. */
+/* Asks for a thread to release @unneeded idle pages, or more if the runtime's limit demands it. */
+static void set_surplus(struct kgmp_runtime *rt, u32 unneeded)
+{
+	lockdep_assert_held(&rt->pool.lock);
+	rt->supply.surplus = min(max(unneeded, excess_pages(rt)), rt->pool.idle.count);
+	if (rt->supply.surplus)
+		kgmp_hostcalls_want_release(&rt->hostcalls);
+}
+
+/* Has the pages released that were idle since the last review. True if another review is needed. */
 bool kgmp_supply_review(struct kgmp_runtime *rt)
 {
 	struct kgmp_pool *pool = &rt->pool;
-	u32 surplus;
 
 	if (!rt->arena.release || READ_ONCE(rt->group.stopping))
 		return false;
 	guard(spinlock)(&pool->lock);
-	surplus = pool->fewest_idle - min_t(u32, pool->fewest_idle, KGMP_POOL_KEPT);
-	surplus = min(max(surplus, excess_pages(rt)), pool->idle.count);
-	rt->supply.surplus = surplus;
+	set_surplus(rt, pool->fewest_idle - min_t(u32, pool->fewest_idle, KGMP_POOL_KEPT));
 	pool->fewest_idle = pool->idle.count;
-	if (surplus)
-		kgmp_hostcalls_want_release(&rt->hostcalls);
-	return pool->idle.count - surplus > KGMP_POOL_KEPT;
+	return pool->idle.count - rt->supply.surplus > KGMP_POOL_KEPT;
 }
 
 /* Between reviews: a charge has left the runtime's limit no room for all the idle pages. */
 void kgmp_supply_squeeze(struct kgmp_runtime *rt)
 {
 	guard(spinlock)(&rt->pool.lock);
-	rt->supply.surplus = min(max(rt->supply.surplus, excess_pages(rt)), rt->pool.idle.count);
-	if (rt->supply.surplus)
-		kgmp_hostcalls_want_release(&rt->hostcalls);
+	set_surplus(rt, rt->supply.surplus);
 }
 
 /* Releases some of the surplus, and calls for a thread again if more is left. */
