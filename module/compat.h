@@ -32,7 +32,7 @@
 /* For a caller that holds a reference to the new credentials. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 14, 0)
 
-/* override_creds() would take one more, on a cache line that all of an owner's Ms write. */
+/* override_creds() would take another reference, in a cache line that all the owner's Ms share. */
 #define kgmp_override_creds(new) rcu_replace_pointer(current->cred, new, true)
 #define kgmp_revert_creds(old) rcu_assign_pointer(current->cred, old)
 

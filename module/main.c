@@ -1,5 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Loading and unloading. */
+/*
+ * kgmp runs many small tasks on a few threads. This file loads and unloads the module. The whole
+ * source uses these terms, and docs/architecture.md shows how the parts fit together:
+ *
+ *	G		A task, as the scheduler sees it.
+ *	M		A thread that runs Gs.
+ *	P		The right to run Gs, with the queues that feed it. An M needs a P to run
+ *			Gs, so the number of Ps is the number of tasks that run at once.
+ *	runtime		One loaded program, with its tasks, channels and descriptors.
+ *	owner		The process that loaded a runtime. Its user-space code is the host.
+ *	arena		A runtime's memory. The owner maps it at the addresses that tasks use.
+ *	step		One call of the runtime's BPF program, which resumes a task and runs it
+ *			until it needs the module. To sched/, a step is one call of a G's step
+ *			function, which may call the program many times.
+ *	trap		The request that the program returns: spawn, send, read and so on.
+ *	host call	A trap that one of the owner's threads serves in user space.
+ *	job		A task that the host submits, and whose result it collects.
+ *	group		What the scheduler sees of a runtime, or of another module's Gs.
+ *	to park		To stop running a G until something wakes it. Its M runs other Gs.
+ *	observers	debugfs, the tracepoints, and the ioctls that list tasks.
+ */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <kgmp/memory.h>

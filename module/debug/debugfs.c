@@ -24,7 +24,7 @@ static unsigned int queue_length(const struct kgmp_p *p)
 	return kgmp_ring_length(&p->ring) + !!READ_ONCE(p->runnext) + kgmp_peek(p->backlog.length);
 }
 
-/* One line, in the form of Go's schedtrace. */
+/* One line, in the format that Go programs print with GODEBUG=schedtrace. */
 static void show_sched(struct seq_file *out, struct kgmp_sched *sched, const char *lead)
 {
 	const char *separator = "";

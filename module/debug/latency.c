@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A histogram of the time from runnable to running. It reads the clock twice per
- * run, so it hangs on the tracepoints, and costs nothing until it is turned on.
+ * A histogram of the time from runnable to running. It reads the clock twice per run, so it
+ * attaches to the tracepoints, and costs nothing until it is turned on.
  */
 #include <linux/kstrtox.h>
 #include <linux/seq_file.h>
@@ -60,7 +60,7 @@ static int start(void)
 
 	for_each_possible_cpu(cpu)
 		memset(per_cpu_ptr(&histogram[0], cpu), 0, sizeof(histogram));
-	/* Marks count only from the time when all the probes are there. */
+	/* A G's ready_at counts only if it was set after all the probes were attached. */
 	WRITE_ONCE(started_at, U64_MAX);
 	err = register_trace_kgmp_run(runs, NULL);
 	err = err ?: register_trace_kgmp_spawn(was_readied, NULL);

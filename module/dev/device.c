@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The device's file, whose end is its runtime's end. */
+/* The file of /dev/kgmp. Its release, or its owner's exit or exec, ends its runtime. */
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/poll.h>
@@ -43,7 +43,7 @@ static bool owner_is_leaving(const struct kgmp_runtime *rt)
 	return current->in_execve || current->mm != rt->mm;
 }
 
-/* A forked child can put off the release until after the owner has been reaped. */
+/* The release would be too late: a forked child can delay it until the owner has been reaped. */
 static int kgmp_flush(struct file *file, fl_owner_t id)
 {
 	struct kgmp_runtime *rt = kgmp_file_runtime(file);

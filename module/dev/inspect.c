@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Listing runtimes and their tasks, which run on meanwhile: no lock outlasts one task. */
+/* Listing runtimes and their tasks, which keep running: locks are held for one task at a time. */
 #include "dev/inspect.h"
 #include "runtime/task.h"
 #include "runtime/usercopy.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of ioctls, the copying of their arguments, and those too small for a file. */
+/* The table of ioctls, the copying of their arguments, and the shortest handlers. */
 #include <linux/file.h>
 #include <linux/nospec.h>
 

@@ -21,7 +21,7 @@ static void uncharge(struct kgmp_fdtable *fds)
 	kgmp_budget_uncharge(fds->files.budget, KGMP_MEMORY_DESCRIPTORS, DESCRIPTOR_BYTES);
 }
 
-/* For a number that has just become free. The table's first page is kept for good. */
+/* Asks for a review, which may free the page of @fd. The first page is never freed. */
 static void note_free(struct kgmp_fdtable *fds, int fd)
 {
 	if (fd >= KGMP_PAGE_SLOTS)
@@ -60,23 +60,23 @@ void kgmp_fdtable_fini(struct kgmp_fdtable *fds)
 	kgmp_slots_fini(&fds->files);
 }
 
-/* Returns the page of slots from @first on, if none of its numbers is in use or reserved. */
+/* Takes out and returns the page of slots from @first on, if none of its numbers is taken. */
 static void **detach_if_free(struct kgmp_fdtable *fds, u32 first)
 {
 	XA_STATE(numbers, &fds->numbers, first);
 
 	guard(spinlock)(&fds->numbers.xa_lock);
-	/* Unlike xa_find(), this sees reserved entries, and here all are. */
+	/* Every entry is a reserved one, which xas_find() sees and xa_find() does not. */
 	if (!kgmp_slot(&fds->files, first) || xas_find(&numbers, first + KGMP_PAGE_SLOTS - 1))
 		return NULL;
 	return kgmp_slots_detach(&fds->files, first);
 }
 
-/* Frees the pages that hold no descriptor, but for the first. May sleep. */
+/* Frees the pages that hold no descriptor, except the first page. May sleep. */
 void kgmp_fdtable_shrink(struct kgmp_fdtable *fds)
 {
 	for (u32 first = KGMP_PAGE_SLOTS; first < fds->limit; first += KGMP_PAGE_SLOTS) {
-		/* Most are missing. Only this function frees pages, so the look needs no lock. */
+		/* Most pages are missing. No lock is needed, since only this frees them. */
 		if (!kgmp_slot(&fds->files, first))
 			continue;
 		kgmp_slots_free_page(&fds->files, detach_if_free(fds, first));
@@ -113,7 +113,7 @@ void kgmp_fd_unreserve(struct kgmp_fdtable *fds, int fd)
 	note_free(fds, fd);
 }
 
-/* Returns what was there. */
+/* Returns the file that was there, or NULL. */
 static struct kgmp_file *fd_store(struct kgmp_fdtable *fds, int fd, struct kgmp_file *file)
 {
 	lockdep_assert_held(&fds->numbers.xa_lock);
@@ -171,7 +171,7 @@ static struct kgmp_file *fd_displace(struct kgmp_fdtable *fds, int fd, struct kg
 	return kgmp_fd_peek(fds, fd) ? fd_publish(fds, fd, new) : NULL;
 }
 
-/* The same, whether or not @fd is open. -EAGAIN if its page of slots has been freed meanwhile. */
+/* As fd_displace(), even if @fd is not open. -EAGAIN if its page of slots has just been freed. */
 static int fd_try_exchange(struct kgmp_fdtable *fds, int fd, struct kgmp_file *new,
 			   struct kgmp_file **old)
 {
@@ -207,7 +207,7 @@ static struct kgmp_file *fd_exchange(struct kgmp_fdtable *fds, int fd, struct kg
 	return error ? ERR_PTR(error) : old;
 }
 
-/* Makes @fd a copy of @origin in one step. Only for tasks, which end before the table does. */
+/* Makes @fd a copy of @origin atomically. Only for tasks, which end before the table does. */
 int kgmp_fd_replace(struct kgmp_fdtable *fds, int fd, const struct kgmp_file *origin)
 {
 	struct kgmp_file *new, *old;

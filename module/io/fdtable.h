@@ -9,7 +9,7 @@
 #include "sched/slots.h"
 
 struct kgmp_fdtable {
-	struct xarray numbers; /* reserved while in use; its lock covers all that is written here */
+	struct xarray numbers; /* a reserved entry for each number in use; its lock guards all */
 	u32 end; /* past the highest number ever used */
 	u32 limit;
 	u32 serial;
@@ -40,7 +40,7 @@ static inline struct kgmp_file *kgmp_fd_peek(struct kgmp_fdtable *fds, int fd)
 	return slot ? READ_ONCE(*slot) : NULL;
 }
 
-/* A reference, or NULL. It writes to nothing that other descriptors share. */
+/* Returns a reference, or NULL. It writes to no memory that other descriptors share. */
 static __always_inline struct kgmp_file *kgmp_fd_get(struct kgmp_fdtable *fds, int fd)
 {
 	struct kgmp_file *file;

@@ -135,8 +135,8 @@ static int attach_unread(struct kgmp_file *new, struct file *file, const struct 
 }
 
 /*
- * Takes a reference of its own to @file. An M passes the @origin that @file came
- * from, by accept or dup. A thread of the owner passes NULL, and lends its rights.
+ * Takes a reference of its own to @file. An M passes the @origin that @file came from, by accept or
+ * dup. A thread of the owner passes NULL, and the new file records that thread's credentials.
  */
 struct kgmp_file *kgmp_file_create(struct file *file, const struct kgmp_file *origin)
 {

@@ -25,13 +25,13 @@ struct kgmp_hook {
 	struct wait_queue_head *queue;
 };
 
-/* A file's lists of watches. An event is for all watches of a list, or for none. */
+/* A file's lists of watches (see netpoll.h). An event concerns all watches of a list, or none. */
 enum kgmp_watch_list {
 	KGMP_READERS,
 	KGMP_WRITERS,
 	KGMP_EITHER,
 	KGMP_CLOSE_ONLY,
-	KGMP_OVERDUE, /* woken already, as far as the file is concerned: see fire_list() */
+	KGMP_OVERDUE, /* due to be fired by a worker: see fire_list() */
 	KGMP_WATCH_LISTS
 };
 
@@ -41,7 +41,7 @@ struct kgmp_file {
 	refcount_t refs; /* the table's, and one for each call under way */
 	u32 serial; /* never 0; tells it from later files of the same number */
 	enum kgmp_file_kind kind;
-	bool pollable; /* else it is always ready */
+	bool pollable; /* if false, the file is always ready */
 	bool closed; /* under @lock */
 	bool had_overdue; /* under @lock; once set, it stays */
 	unsigned long wakeups; /* written under @lock */
@@ -52,7 +52,7 @@ struct kgmp_file {
 	struct list_head watches[KGMP_WATCH_LISTS]; /* under @lock */
 	struct kgmp_hook hooks[KGMP_FILE_HOOKS];
 	unsigned long size_limit;
-	struct kgmp_unread *unread; /* NULL if its bytes can be seen without being taken */
+	struct kgmp_unread *unread; /* bytes put back; NULL if the file allows a peek instead */
 	const void *disk; /* stands for its file system, and is only compared */
 	union {
 		struct work_struct fire_overdue;
@@ -60,7 +60,7 @@ struct kgmp_file {
 	};
 };
 
-/* From a call that was told not to block: it cannot go on without holding a thread. */
+/* Returned by a call that was told not to block, and cannot go on without blocking its thread. */
 #define KGMP_IO_BLOCKS (-MAX_ERRNO - 1)
 
 int kgmp_file_cache_init(void);
@@ -73,7 +73,7 @@ bool kgmp_file_is_full(const struct kgmp_file *file);
 bool kgmp_file_lingers(const struct kgmp_file *file);
 void kgmp_file_close(struct kgmp_file *file);
 
-/* The last one closes the file, which may sleep. */
+/* The last put closes the file, which may sleep. */
 static inline void kgmp_file_put(struct kgmp_file *file)
 {
 	if (refcount_dec_and_test(&file->refs))
@@ -85,7 +85,7 @@ static inline bool kgmp_file_is_regular(const struct kgmp_file *file)
 	return file->kind == KGMP_FILE_CACHED || file->kind == KGMP_FILE_MEMORY;
 }
 
-/* Read it before a look at the file. Pairs with the release in netpoll_callback(). */
+/* Read this before polling the file. Pairs with the release in netpoll_callback(). */
 static inline unsigned long kgmp_file_wakeups(const struct kgmp_file *file)
 {
 	return smp_load_acquire(&file->wakeups); /* see above */

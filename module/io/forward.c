@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Chooses how a round of forwarding goes. Every way looks at the source's bytes, delivers
- * what it can, and only then takes that many from the source. No byte is ever held in
+ * Chooses the method for one round of forwarding. Every method looks at the source's bytes,
+ * delivers what it can, and only then takes that many from the source. No byte is ever held in
  * between, so a forward can stop after any round.
  */
 #include <linux/uio.h>
@@ -35,7 +35,7 @@ static bool is_listener(const struct kgmp_file *file)
 	       READ_ONCE(kgmp_socket_of(file)->sk->sk_state) == TCP_LISTEN;
 }
 
-/* What no wait would cure. */
+/* Finds the errors that no wait would cure. */
 static int check_ends(const struct kgmp_file *to, const struct kgmp_file *from)
 {
 	const struct socket *source = sock_from_file(from->file);
@@ -96,7 +96,10 @@ static ssize_t look_at_source(struct kgmp_file *from)
 	return from->kind != KGMP_FILE_PIPE || ready & EPOLLIN;
 }
 
-/* Its end can be reported without room. Only a read tells for sure, so the task makes one. */
+/*
+ * The end of a source can be reported even while the destination is full. Only a read tells for
+ * sure, so the task makes one.
+ */
 static bool may_be_at_end(const struct kgmp_file *from)
 {
 	if (!kgmp_file_is_regular(from))
@@ -104,7 +107,7 @@ static bool may_be_at_end(const struct kgmp_file *from)
 	return READ_ONCE(from->file->f_pos) >= i_size_read(file_inode(from->file));
 }
 
-/* A unix socket's buffers are charged to the cgroup in a way that cannot fail. */
+/* A unix socket needs headroom, since its charge to the cgroup kills rather than fails. */
 static bool takes_pages(const struct kgmp_file *to)
 {
 	return is_stream(to) && (!kgmp_socket_is_unix(to) ||

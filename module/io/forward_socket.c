@@ -37,7 +37,7 @@ ssize_t kgmp_forward_send(struct kgmp_file *to, const struct bio_vec *vecs, unsi
 	return sent == -EAGAIN ? KGMP_FORWARD_FULL : sent;
 }
 
-/* These three return whether to go on. @page is NULL for bytes that cannot be lent. */
+/* This and the next two return whether to go on. @page is NULL for bytes that cannot be lent. */
 static bool gather_bytes(struct gathering *all, struct page *page, unsigned int offset, size_t size)
 {
 	if (all->skip >= size) {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The kernel's own allocations for I/O are not allowed to fail: at the cgroup's
- * limit they kill a process and try again. A thread of the owner stops trying once the owner has
- * been killed. A kthread goes on, and kills the rest of the cgroup. So it looks first.
+ * The kernel's own allocations for I/O are not allowed to fail: at the cgroup's limit they kill a
+ * process and try again. A thread of the owner stops trying once the owner has been killed, but a
+ * kthread goes on, and kills the rest of the cgroup. So a kthread first checks that the cgroup has
+ * room.
  */
 #include <linux/memcontrol.h>
 #include <linux/mm.h>

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The netpoller. It has no thread: a callback on the file's own wait queues
- * readies the parked G, from whichever context made the file ready.
+ * The netpoller, which lets a G wait for a descriptor without tying up its M. It has no thread: a
+ * callback on the file's own wait queues readies the parked G, from whichever context made the file
+ * ready.
  *
- * The callback is there from open to close, and counts its calls. A G reads the
- * count, looks at the file, and joins the file's list of watches only if the
- * count is still the same, under the lock that the callback takes. So an event
- * is either seen by the look, or changes the count in time, or finds the watch.
- * A wait therefore needs no arming.
+ * The callback is there from open to close, and counts its calls. A G reads the count and then
+ * looks at the file, by polling it or by trying its call. It joins the file's list of watches only
+ * if the count is still the same, under the lock that the callback takes. So each event is seen by
+ * the look, or changes the count in time, or finds the watch. A wait therefore never has to join a
+ * wait queue.
  */
 #include "io/netpoll.h"
 #include "io/socket.h"
@@ -18,7 +19,7 @@
 #define WRITE_EVENTS (EPOLLOUT | EPOLLWRNORM | EPOLLWRBAND)
 #define READ_EVENTS (EPOLLIN | EPOLLRDNORM | EPOLLRDBAND | EPOLLPRI | EPOLLRDHUP)
 
-/* The watches of one list that are fired with interrupts off. A list can hold a million. */
+/* The most watches of one list that are fired with interrupts off. A list can hold a million. */
 #define FIRE_BATCH 32
 
 struct hooking {
@@ -33,7 +34,7 @@ static void watch_unlink(struct kgmp_watch *watch)
 	WRITE_ONCE(watch->file->nr_watches, watch->file->nr_watches - 1);
 }
 
-/* Once off the list the watch may vanish, but a G that has been claimed may not. */
+/* The watch may be freed once it is off the list, but a claimed G cannot be. */
 static __always_inline bool watch_fire(struct kgmp_watch *watch)
 {
 	struct kgmp_g *g = watch->g;
@@ -47,7 +48,7 @@ static __always_inline bool watch_fire(struct kgmp_watch *watch)
 	return claimed;
 }
 
-/* False if it has fired a whole batch and the list goes on. Exclusive watches come last in one. */
+/* False if watches are left after a whole batch. Exclusive watches come last in a list. */
 static bool fire_batch(struct list_head *watches, bool everyone)
 {
 	for (int count = 0; !list_empty(watches); count++) {
@@ -74,7 +75,7 @@ static void fire_overdue(struct work_struct *work)
 	}
 }
 
-/* What one batch leaves is passed on to a worker, which fires it all: a G only looks again. */
+/* A worker fires all that one batch leaves, even exclusive watches: their Gs only look again. */
 static __always_inline void fire_list(struct kgmp_file *file, enum kgmp_watch_list list,
 				      bool everyone)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The netpoller: how a G waits for a descriptor.
+ * The netpoller: how a G waits for a descriptor. A watch stands for one G's interest in one
+ * descriptor, and firing it wakes the G.
  *
  *	kgmp_watch_init(watch, fd, events);
  * again:
@@ -65,8 +66,8 @@ __poll_t kgmp_watch_poll(struct kgmp_watch *watch, struct kgmp_fdtable *fds, str
 void kgmp_watch_start(struct kgmp_watch *watch, struct kgmp_fdtable *fds, struct kgmp_g *self);
 
 /*
- * The look, the wait and the start in one, for an exclusive reader of a socket that is known to be
- * drained. Under RCU. Returns when the wait that it has opened ends; or 0, if it has done nothing.
+ * For an exclusive reader of a socket that is known to be drained: opens a wait and starts the
+ * watch, with no poll. Under RCU. Returns the wait's time limit, or 0 if it has done nothing.
  */
 ktime_t kgmp_watch_await_data(struct kgmp_watch *watch, struct kgmp_file *file,
 			      struct kgmp_g *self);
@@ -81,14 +82,14 @@ static inline void kgmp_watch_stop(struct kgmp_watch *watch)
 		kgmp_watch_withdraw(watch);
 }
 
-/* For a caller that looks by trying its call, just before it does. */
+/* For a caller that tries its call instead of polling. Call it just before the try. */
 static inline void kgmp_watch_bind(struct kgmp_watch *watch, const struct kgmp_file *file)
 {
 	watch->serial = file->serial;
 	watch->seen = kgmp_file_wakeups(file);
 }
 
-/* The same for one that has yet to find the watch's file: a reference to that, or NULL. */
+/* Finds the watch's file, and binds the watch to it. Returns a reference to the file, or NULL. */
 static __always_inline struct kgmp_file *kgmp_watch_get(struct kgmp_watch *watch,
 							struct kgmp_fdtable *fds)
 {
@@ -107,7 +108,7 @@ static __always_inline struct kgmp_file *kgmp_watch_get(struct kgmp_watch *watch
 
 void kgmp_netpoll_fire(struct kgmp_file *file, __poll_t events);
 
-/* An exclusive waiter that is done lets the next one see what it left. */
+/* An exclusive waiter that is done wakes the next one, for the data or room that it left. */
 static inline void kgmp_netpoll_pass_on(struct kgmp_file *file, __poll_t events)
 {
 	/* Whoever joins the list from now on has had its own look since the event. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Accepting connections, and where a call that never waits differs from one that would. */
+/* Accepting connections, and making non-blocking calls act like the blocking ones of a task. */
 #include <linux/file.h>
 #include <net/af_unix.h>
 #include <net/tcp.h>
@@ -9,14 +9,14 @@
 #include "io/socket.h"
 #include "io/unread.h"
 
-/* Ask before a look at the queue, or a last message could come between the two. */
+/* Call this before looking at the queue, or a last message could arrive between the two. */
 bool kgmp_socket_has_ended(const struct kgmp_file *file)
 {
 	/* Pairs with the lock under which a unix socket's peer queues a message, and later ends. */
 	return smp_load_acquire(&kgmp_socket_of(file)->sk->sk_shutdown) & RCV_SHUTDOWN;
 }
 
-/* For any socket that is no stream. */
+/* Receives from any socket that is not a stream. */
 int kgmp_socket_receive_message(struct kgmp_file *file, struct msghdr *msg, unsigned int flags)
 {
 	struct socket *sock = kgmp_socket_of(file);
@@ -27,7 +27,7 @@ int kgmp_socket_receive_message(struct kgmp_file *file, struct msghdr *msg, unsi
 		received = kgmp_unread_take(file, msg, flags);
 	if (received == -EAGAIN)
 		received = sock_recvmsg(sock, msg, flags | MSG_DONTWAIT);
-	/* A datagram socket tells only those that wait that it was shut down. */
+	/* A datagram socket reports its shutdown only to a blocking receive. */
 	if (received == -EAGAIN && was_shut_down && kgmp_receive_waits(file, flags))
 		return 0;
 	return received;
@@ -51,7 +51,7 @@ int kgmp_socket_check_low_water(struct kgmp_file *file, size_t size, unsigned in
 	return vfs_poll(file->file, NULL) & (EPOLLIN | EPOLLERR | EPOLLHUP) ? 0 : -EAGAIN;
 }
 
-/* One that has not been accepted yet may still ask. */
+/* Whether @sk wants its sender's credentials. A socket that is not accepted yet may later. */
 static bool asks_for_sender(const struct sock *sk)
 {
 	const struct socket *sock;
@@ -80,7 +80,7 @@ static struct file *accept_file(struct socket *listener, int flags, struct socka
 	int error;
 
 	error = kernel_accept(listener, &sock, O_NONBLOCK);
-	/* A unix listener tells only those that wait that it was shut down. */
+	/* A unix listener reports its shutdown only to a blocking accept. */
 	if (error == -EAGAIN && READ_ONCE(listener->sk->sk_shutdown) & RCV_SHUTDOWN)
 		error = -EINVAL;
 	if (error)

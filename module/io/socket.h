@@ -13,7 +13,7 @@
 #include "io/fdtable.h"
 #include "io/tls.h"
 
-/* The others are left to the host: some connect, wait or pin pages for their caller. */
+/* Other flags are left to the host: some of them connect, wait, or pin their caller's pages. */
 #define KGMP_RECEIVE_FLAGS                                                                    \
 	(MSG_CMSG_CLOEXEC | MSG_DONTWAIT | MSG_ERRQUEUE | MSG_NOSIGNAL | MSG_OOB | MSG_PEEK | \
 	 MSG_TRUNC)
@@ -30,7 +30,7 @@ static inline bool kgmp_socket_is_unix(const struct kgmp_file *file)
 	return kgmp_socket_of(file)->sk->sk_family == AF_UNIX;
 }
 
-/* Urgent data and queued errors are there or not: nobody waits for them. */
+/* Whether a receive waits. One for urgent data or for queued errors never does. */
 static inline bool kgmp_receive_waits(const struct kgmp_file *file, unsigned int flags)
 {
 	return !(flags & (MSG_DONTWAIT | MSG_ERRQUEUE | MSG_OOB)) &&
@@ -51,7 +51,8 @@ static inline int kgmp_socket_check(const struct kgmp_file *file)
 
 /*
  * Whether a read without flags is sure to wait: TCP said that the last one left nothing, and has
- * woken nobody since. A caller that does not wait must look, as data below SO_RCVLOWAT wakes nobody.
+ * woken nobody since. A caller that does not wait must try the read, as data below SO_RCVLOWAT
+ * wakes nobody.
  */
 static __always_inline bool kgmp_socket_is_drained(const struct kgmp_file *file)
 {

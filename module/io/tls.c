@@ -170,7 +170,7 @@ static int receive_from_kernel(struct kgmp_tls *tls, struct socket *sock, struct
 {
 	int result = READ_ONCE(tls->error) ?: receive_data(tls, sock, msg, flags);
 
-	/* The first two are for a record's header. */
+	/* -EINVAL and -EMSGSIZE mean that a record's header is bad. */
 	if (result == -EINVAL || result == -EMSGSIZE || result == -EBADMSG) {
 		result = -EBADMSG;
 		WRITE_ONCE(tls->error, result);
@@ -220,8 +220,9 @@ int kgmp_tls_receive(struct kgmp_file *file, struct msghdr *msg, unsigned int fl
 }
 
 /*
- * A send has reported success for a record that TCP had no room for, and a shutdown or a close
- * would drop it. This send pushes it out first. Nothing follows, so the limits can go.
+ * A send can report success for a record that TCP had no room for, which a shutdown or a close
+ * would drop. Sending close_notify pushes that record out first. Nothing is sent after it, so the
+ * socket's limits can be lifted to make room.
  */
 static void send_close_notify(struct kgmp_tls *tls, struct socket *sock)
 {

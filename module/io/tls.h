@@ -16,7 +16,7 @@ void kgmp_tls_inherit(struct kgmp_file *new, const struct kgmp_file *origin);
 
 /* The rest are for a file that has TLS. */
 int kgmp_tls_receive(struct kgmp_file *file, struct msghdr *msg, unsigned int flags);
-/* Comes before the socket's own. */
+/* Call this before the socket's own shutdown. */
 void kgmp_tls_shutdown(struct kgmp_file *file, int how);
 /* In place of the __fput_sync() that closes it. */
 void kgmp_tls_fput(struct kgmp_file *file);

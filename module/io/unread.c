@@ -16,7 +16,7 @@ static size_t footprint(size_t size)
 	return kmalloc_size_roundup(struct_size_t(struct kgmp_piece, bytes, size));
 }
 
-/* A refusal loses the bytes, so one piece may take the group past its limit. May sleep. */
+/* Refusing would lose the bytes, so one piece may take the group past its limit. May sleep. */
 struct kgmp_piece *kgmp_piece_alloc(struct kgmp_budget *budget, size_t size)
 {
 	struct kgmp_piece *piece;

@@ -18,7 +18,7 @@ struct kgmp_unread {
 	struct list_head pieces;
 };
 
-/* What is to be put back. */
+/* The bytes of one call that put them back. */
 struct kgmp_piece {
 	struct list_head link;
 	struct kgmp_budget *budget;

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The module's view of a runtime's arena. Each access is checked against the arena's extent, and
- * -EFAULT outside it. Tasks and the owner can change the contents at any moment: read each word once.
+ * The module's view of a runtime's arena, the memory that its tasks and its owner share. The extent
+ * is the part of it that has ever had pages, and an access outside that gives -EFAULT. Tasks and
+ * the owner can change the contents at any moment, so read each word only once.
  *
- * Within the extent, a page that has gone back to the system is stood in for by one whose contents
- * mean nothing. A page that a lookup gives is good until the step or the RCU read section ends.
+ * Within the extent, a dummy page stands in for each page that has gone back to the system. A page
+ * that a lookup returns stays valid until the step or the RCU read section ends.
  */
 #ifndef _KGMP_RUNTIME_ARENA_H
 #define _KGMP_RUNTIME_ARENA_H
@@ -23,7 +24,7 @@ struct kgmp_arena {
 	u64 extent; /* bytes that have ever had pages; only grows, with a release */
 	struct page ***tables;
 	struct page *hole; /* stands in for each absent page */
-	struct page **hole_table; /* and for each table that would list only such */
+	struct page **hole_table; /* stands in for each table whose pages are all absent */
 	u32 nr_present;
 	struct bpf_map *map;
 	struct bpf_prog *release; /* NULL if pages cannot go back */
@@ -57,7 +58,7 @@ static inline bool kgmp_arena_holds(const struct kgmp_arena *arena, u64 address,
 	return offset <= extent && size <= extent - offset;
 }
 
-/* For an address that the arena holds. */
+/* The page at @address, which kgmp_arena_holds() has accepted. */
 static inline struct page *kgmp_arena_page(const struct kgmp_arena *arena, u64 address)
 {
 	unsigned long index = (address - arena->start) >> PAGE_SHIFT;

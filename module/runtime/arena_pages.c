@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The pages of a runtime's arena. The module holds a reference to each, so an M
- * needs no address space and can never fault. Only the owner's threads populate:
- * a fault from a kthread at a memory limit would get the whole cgroup killed.
+ * The pages of a runtime's arena. The module holds a reference to each, so an M needs no address
+ * space and can never fault. Only the owner's threads bring pages in: a fault from a kthread at a
+ * memory limit would get the whole cgroup killed.
  */
 #include <kgmp/memory.h>
 #include <linux/bpf.h>
@@ -60,7 +60,7 @@ static void free_table(const struct kgmp_arena *arena, struct page **table)
 	cond_resched();
 }
 
-/* Also for an arena that was only partly set up. */
+/* Also works on an arena that was only partly set up. */
 void kgmp_arena_fini(struct kgmp_arena *arena)
 {
 	for (unsigned long i = 0; arena->tables && i < nr_tables(arena); i++) {
@@ -75,7 +75,7 @@ void kgmp_arena_fini(struct kgmp_arena *arena)
 		bpf_prog_put(arena->release);
 }
 
-/* How many of @most pages from @first on are, like the first, present or absent. */
+/* The length, up to @most, of the run from @first on whose pages are all present or all absent. */
 u32 kgmp_arena_run(const struct kgmp_arena *arena, u32 first, u32 most, bool *present)
 {
 	u32 count = 1;
@@ -121,7 +121,7 @@ static long fault_in(struct kgmp_arena *arena, u32 first, u32 count, struct page
 	return taken;
 }
 
-/* Takes some of @most pages, all in one table. Returns how many. */
+/* Brings in up to @most pages, all in one table. Returns how many. */
 static long take_pages(struct kgmp_arena *arena, u32 first, u32 most)
 {
 	u32 count = min(most, PAGES_AT_ONCE - first % PAGES_AT_ONCE);
@@ -160,7 +160,7 @@ void kgmp_arena_clear(struct kgmp_arena *arena, u32 first, u32 count)
 	}
 }
 
-/* As BPF_PROG_TEST_RUN would, which a confined owner may no longer be allowed to ask for. */
+/* Runs the release program as BPF_PROG_TEST_RUN would: a sandboxed owner may not call bpf(). */
 static void run_release(struct kgmp_arena *arena, u32 first, u32 count)
 {
 	struct kgmp_release context = { kgmp_arena_address(arena, first), count };
@@ -170,7 +170,10 @@ static void run_release(struct kgmp_arena *arena, u32 first, u32 count)
 	rcu_read_unlock_trace();
 }
 
-/* Fills @batch with the references to that many pages, which are present and in one table. */
+/*
+ * Takes batch->count pages out of the arena, and moves the module's references to them into @batch.
+ * The pages must be present, and in one table.
+ */
 void kgmp_arena_release(struct kgmp_arena *arena, u32 first, struct kgmp_limbo_batch *batch)
 {
 	struct page ***place = &arena->tables[first / KGMP_TABLE_PAGES];

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A call's thread may have to leave for a signal before its task has ended. It cannot cancel the
- * task and wait for that: SIGSTOP also stops the Ms of a private scheduler, so the task would not
- * end, nor the process stop. So the thread lets go of a resumable call, and finds it again by id.
+ * KGMP_IOC_CALL: a thread of the owner starts a task, and waits for its value.
+ *
+ * The thread may have to leave for a signal before its task has ended. It cannot cancel the task
+ * and wait for that: SIGSTOP also stops the Ms of a private scheduler, so the task would not end,
+ * and the process would not stop. So the thread lets go of a resumable call, and later finds it
+ * again by its id.
  */
 #include "runtime/task.h"
 #include "sched/private.h"
@@ -15,11 +18,11 @@ struct kgmp_call {
 	int status;
 };
 
-/* In task->call, beside a waiting thread's struct, and NULL for a call that nobody will collect. */
+/* task->call is the waiting thread's struct, one of these, or NULL if nobody wants the value. */
 #define LET_GO ((struct kgmp_call *)ERR_PTR(-EINPROGRESS))
 #define ENDED_MEANWHILE ((struct kgmp_call *)ERR_PTR(-EALREADY))
 
-/* Even a runtime that is out of memory keeps these, since the host frees memory by a call. */
+/* This many pooled tasks are never freed, since the host needs a call to free memory. */
 #define KEPT_FOR_GOOD 8
 
 static void deliver(struct kgmp_calls *calls, struct kgmp_task *task, struct kgmp_call *call)
@@ -48,7 +51,7 @@ struct kgmp_task *kgmp_call_retire_task(struct kgmp_runtime *rt)
 	return kgmp_task_of(kgmp_queue_pop(&rt->calls.pool));
 }
 
-/* Also for a task that never began. */
+/* Hands the task's value to its thread, and pools the task. Also for a task that never began. */
 void kgmp_call_finish(struct kgmp_task *task)
 {
 	struct kgmp_calls *calls = &kgmp_task_runtime(task)->calls;
@@ -111,7 +114,7 @@ static struct kgmp_task *resume(struct kgmp_runtime *rt, s64 id, struct kgmp_cal
 	return task;
 }
 
-/* False if the thread must leave first. */
+/* Waits for the task to end. False if a signal makes the thread leave first. */
 static bool await(struct kgmp_runtime *rt, const struct kgmp_ioc_call *in, struct kgmp_task *task,
 		  struct kgmp_call *call)
 {
@@ -140,7 +143,10 @@ long kgmp_ioctl_call(struct kgmp_runtime *rt, void *arg)
 
 	if (in->flags & ~(KGMP_CALL_RESUMABLE | KGMP_CALL_HERE))
 		return -EINVAL;
-	/* An interruption of a task that ran here can leave its thread as if with a signal. */
+	/*
+	 * KGMP_CALL_HERE needs KGMP_CALL_RESUMABLE: interrupting a task that runs on this thread
+	 * can leave the thread with what looks like a pending signal.
+	 */
 	if (in->flags == KGMP_CALL_HERE)
 		return -EINVAL;
 	if (in->flags & KGMP_CALL_RESUMABLE && in->task)

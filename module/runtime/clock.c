@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The kernel keeps an hrtimer to its clock when that is set, or the system is suspended. A runtime
- * has one for each clock, not for each sleeper, so that a jump cannot ring a million at once.
+ * An hrtimer follows its clock when the clock is set or the system is suspended. A runtime has one
+ * hrtimer for each clock, not for each sleeper, so that a jump cannot fire a million at once.
  */
 #include "compat.h"
 #include "runtime/task.h"
@@ -75,7 +75,7 @@ void kgmp_clocks_fini(struct kgmp_clocks *clocks)
 		hrtimer_cancel(&clocks->each[i].alarm);
 }
 
-/* An interrupted sleeper leaves the alarm set, to ring once for nothing. */
+/* An interrupted sleeper leaves the alarm set, which costs one needless interrupt. */
 static s64 sleep_ended(struct kgmp_task *task)
 {
 	struct sleeper *sleeper = kgmp_task_wait(task, struct sleeper);

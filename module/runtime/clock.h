@@ -18,7 +18,7 @@ struct kgmp_clock {
 	clockid_t id;
 };
 
-/* Those of one runtime. */
+/* The clocks of one runtime. */
 struct kgmp_clocks {
 	struct kgmp_clock each[KGMP_JUMPING_CLOCKS];
 };

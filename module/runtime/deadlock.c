@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Counting waiters would put a shared cache line on every park. Instead a park or
- * an exit arms a check, which a little later walks the tasks until it finds one
- * that can go on. An idle runtime is walked once, and then left in peace.
+ * Counting waiters would put a shared cache line on every park. Instead a park or an exit arms a
+ * check, which a little later walks the tasks until it finds one that can go on. An idle runtime is
+ * walked only once.
  *
- * The walk is no snapshot: a task may wake one that it has passed, and then stop
- * before it is reached. But that arms the check again, which voids this walk.
+ * Tasks run during the walk, so one may wake a task that the walk has passed, and then park before
+ * the walk reaches it. But that park arms the check again, which voids this walk.
  */
 #include "runtime/task.h"
 
@@ -16,7 +16,7 @@
 	 BIT(KGMP_WAIT_MUTEX) | BIT(KGMP_WAIT_RWLOCK) | BIT(KGMP_WAIT_COND) | \
 	 BIT(KGMP_WAIT_WAITGROUP) | BIT(KGMP_WAIT_ONCE) | BIT(KGMP_WAIT_SCOPE))
 
-/* In rising order of hope. */
+/* From the least to the most likely to make progress. */
 enum outlook {
 	NO_TASK,
 	STUCK,
@@ -77,7 +77,7 @@ static void check(struct work_struct *work)
 	struct kgmp_deadlock *deadlock = &rt->deadlock;
 	enum outlook outlook;
 
-	/* A task that still saw it set has done its waking, and the walk will see that. */
+	/* Pairs with kgmp_claim(): if a waker still saw this set, the walk sees the wake-up. */
 	smp_store_mb(deadlock->armed, false);
 	outlook = has_run_lately(rt) ? BUSY : best_outlook(&rt->group.ids, &deadlock->witness);
 	/* Pairs with the xchg in kgmp_deadlock_arm(). */
@@ -85,7 +85,7 @@ static void check(struct work_struct *work)
 	if (READ_ONCE(rt->group.stopping))
 		return;
 	if (outlook == BUSY) {
-		/* It may be about to park, having armed this very check. */
+		/* That task may have seen @armed still set, and be about to park. */
 		kgmp_deadlock_arm(deadlock);
 	} else if (outlook == STUCK && !READ_ONCE(deadlock->armed)) {
 		WRITE_ONCE(deadlock->found, true);

@@ -8,8 +8,8 @@
 struct kgmp_deadlock {
 	bool armed; /* a check is on its way, or none is wanted */
 	bool found;
-	u32 witness; /* the task that last showed there was none */
-	u64 runs; /* the group's count at the last check */
+	u32 witness; /* the index of the task that last disproved a deadlock */
+	u64 runs; /* the group's count of runs at the last check */
 	struct delayed_work check;
 };
 

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Host calls. The module only carries them: a libkgmp thread takes a request,
- * makes the real system call under the owner's seccomp filter, namespaces and
- * LSM, and replies. Chores are done here, in that same thread.
+ * A host call is a trap that must be served in user space. The module only carries it: a libkgmp
+ * thread takes the request, makes the real system call under the owner's seccomp filter, namespaces
+ * and LSM, and replies. A chore (see hostcall.h) travels the same way, but the thread does it here,
+ * without leaving the kernel.
  *
  * On a private scheduler that thread is the task's own M, which takes the request
  * out of KGMP_IOC_WORK and brings the reply back in.
  *
- * Once a request is taken, the host may be writing to the task's stack. So an
- * interrupted task passes the news on and still waits for the reply.
+ * Once a request is taken, the host may be writing to the task's stack. So a task that is
+ * interrupted tells the host so, and still waits for the reply.
  */
 #include <linux/fdtable.h>
 #include <linux/file.h>
@@ -92,7 +93,7 @@ static void enqueue(struct kgmp_task *task, enum request_state state, bool inter
 	lockdep_assert_held(&calls->lock);
 	open_wait(task, interruptible);
 	task->request_state = state;
-	/* These go first, since the host may have no thread to spare for the rest. */
+	/* Interruptions and chores go first: every other thread of the host may be busy. */
 	if (state == INTERRUPTING || request->chore)
 		list_add(&request->link, &calls->pending);
 	else
@@ -230,13 +231,13 @@ s64 kgmp_await_chore(struct kgmp_task *task, kgmp_chore_fn chore,
 	return ask(task, chore, false, chore_done);
 }
 
-/* @m is the caller, if that is an M. */
+/* Ends the request with @id. @m is the calling thread's M, or NULL if it is not one. */
 static int reply(struct kgmp_runtime *rt, struct kgmp_m *m, u64 id, s64 result, bool from_host)
 {
 	struct kgmp_task *task;
 	struct kgmp_g *g;
 
-	/* Keeps out a task that is being made, and may yet be freed. */
+	/* The lock keeps the task from being freed, as even one that is still being made can be. */
 	guard(spinlock)(&rt->group.ids.lock);
 	g = kgmp_ids_find(&rt->group.ids, id);
 	if (!g)
@@ -299,7 +300,7 @@ long kgmp_ioctl_work(struct kgmp_runtime *rt, void *arg)
 	return kgmp_private_work(m, work);
 }
 
-/* False if no request waits. One that is for a @chore has all the trap's arguments in @args. */
+/* Takes the next request, or returns false. For a chore, @args gets all the trap's arguments. */
 static bool take(struct kgmp_hostcalls *calls, struct kgmp_ioc_request *out, kgmp_chore_fn *chore,
 		 u64 *args)
 {
@@ -356,7 +357,7 @@ long kgmp_ioctl_request(struct kgmp_runtime *rt, void *arg)
 			break;
 		cond_resched();
 	}
-	/* This thread may have used up a wake-up meant for any of them. */
+	/* This thread may have used up a wake-up, so it passes that on to another server. */
 	wake_up(&calls->servers);
 	return -ERESTARTSYS;
 }

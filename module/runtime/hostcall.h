@@ -10,7 +10,7 @@ struct kgmp_runtime;
 struct kgmp_task;
 
 struct kgmp_hostcalls {
-	spinlock_t lock ____cacheline_aligned_in_smp; /* for these, and each task's request */
+	spinlock_t lock ____cacheline_aligned_in_smp; /* also for each task's request */
 	struct list_head pending;
 	u64 serial;
 	bool release; /* pages wait to go back to the system; set without the lock */

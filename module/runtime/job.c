@@ -19,7 +19,7 @@ bool kgmp_results_waiting(struct kgmp_results *results)
 	return !llist_empty(&results->finished) || kgmp_peek(results->in_order.length);
 }
 
-/* In the owner's thread, which can refill the stacks by itself. */
+/* kgmp_task_create() for one of the owner's threads, which can bring in stack pages by itself. */
 struct kgmp_task *kgmp_job_create_task(struct kgmp_runtime *rt, bool exempt)
 {
 	for (;;) {
@@ -34,10 +34,10 @@ struct kgmp_task *kgmp_job_create_task(struct kgmp_runtime *rt, bool exempt)
 	}
 }
 
-/* copy_struct_from_user(), by words: for so few, a string copy's start-up is most of its cost. */
+/* As copy_struct_from_user(), but word by word, which is faster for so small a struct. */
 static int read_job(struct kgmp_job *job, const struct kgmp_job __user *user, u32 stride)
 {
-	/* An array's index would make UBSAN add a call, which may not be in a user access. */
+	/* Indexing the arrays would make UBSAN add a call, which a user access must not contain. */
 	const __s64 __user *from = user->args;
 	__s64 *to = job->args;
 	int zeroed = stride > sizeof(*job) ? check_zeroed_user(user + 1, stride - sizeof(*job)) : 1;
@@ -58,7 +58,7 @@ fault:
 	return -EFAULT;
 }
 
-/* @drawn is from the pool. */
+/* @drawn holds tasks that the caller has taken from the pool. */
 static int accept_job(struct kgmp_runtime *rt, struct kgmp_job __user *user, u32 stride,
 		      struct llist_head *drawn, struct kgmp_queue *accepted)
 {
@@ -125,7 +125,7 @@ void kgmp_job_finish(struct kgmp_task *task)
 {
 	struct kgmp_results *results = &kgmp_task_runtime(task)->results;
 
-	/* Adding is a full barrier, which pairs with the one in a collector's wait. */
+	/* llist_add() is a full barrier. Pairs with a collector's wait, and kgmp_poll(). */
 	if (llist_add(&task->g.link, &results->finished) && waitqueue_active(&results->collectors))
 		wake_up_poll(&results->collectors, EPOLLIN);
 }
@@ -137,7 +137,7 @@ static void take_finished(struct kgmp_results *results, struct kgmp_queue *taken
 		kgmp_queue_push_stack(&results->in_order, llist_del_all(&results->finished));
 	while (taken->length < max && results->in_order.length)
 		kgmp_queue_push(taken, kgmp_queue_pop(&results->in_order));
-	/* Another collector may have looked while these were on neither list. */
+	/* Another collector may have found no result while these were between the two lists. */
 	if (results->in_order.length && wq_has_sleeper(&results->collectors))
 		wake_up_poll(&results->collectors, EPOLLIN);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tasks that the host starts, and how their values get back to it. */
+/* Jobs: tasks that the host submits, and how their values get back to it. */
 #ifndef _KGMP_RUNTIME_JOB_H
 #define _KGMP_RUNTIME_JOB_H
 
@@ -11,7 +11,7 @@
 struct kgmp_runtime;
 struct kgmp_task;
 
-/* A finished job is its own result until it is collected, so none can be lost. */
+/* A finished job's task holds its result until that is collected, so no result can be lost. */
 struct kgmp_results {
 	struct llist_head finished ____cacheline_aligned_in_smp;
 	wait_queue_head_t collectors;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A trap uses the arena's pages without taking references, also during I/O that sleeps, and a
- * task may have put those very pages back. So the module's own references outlast every step
- * that could have found the pages. A step that is stuck in I/O holds them for as long.
+ * A trap uses the arena's pages without taking references, even during I/O that sleeps, and
+ * meanwhile another task may put those pages back in the pool. So when pages leave the arena, the
+ * module keeps its references, in limbo, until every step that could have found the pages has
+ * ended. A step that is stuck in I/O keeps them there for as long as it is stuck.
  */
 #include <linux/delay.h>
 #include <linux/mm.h>
@@ -12,10 +13,10 @@
 #include "runtime/limbo.h"
 #include "sched/grace.h"
 
-/* A step that makes no call ends at the next tick. */
+/* A step that does not sleep ends at the next tick, so a few looks are usually enough. */
 #define QUICK_LOOKS 3
 
-/* Not charged to the owner, who needs it most when it is at its cgroup's limit. */
+/* The batch is not charged to the owner, which needs to free pages most at its cgroup's limit. */
 struct kgmp_limbo_batch *kgmp_limbo_batch_alloc(unsigned int count)
 {
 	struct kgmp_limbo_batch *batch = kzalloc(struct_size(batch, pages, count),
@@ -74,7 +75,7 @@ static void reap(struct work_struct *work)
 	}
 }
 
-/* No lookup can find the pages any more. */
+/* Takes over @batch, whose pages no lookup can find any more. */
 void kgmp_limbo_add(struct kgmp_limbo *limbo, struct kgmp_limbo_batch *batch)
 {
 	atomic_long_add(batch->count, &limbo->nr_pages);

@@ -11,18 +11,18 @@ struct kgmp_group;
 /* Holds a reference to each of its pages. */
 struct kgmp_limbo_batch {
 	struct llist_node link;
-	struct page *table; /* that listed them, if it has gone too */
+	struct page *table; /* the table that listed the pages, if it is to be freed too */
 	unsigned int count;
 	struct page *pages[] __counted_by(count);
 };
 
 struct kgmp_limbo {
-	struct kgmp_group *group; /* in whose budget the pages count as idle */
+	struct kgmp_group *group; /* its budget counts the pages as idle */
 	atomic_long_t nr_pages;
 	bool stalled; /* a step has kept pages here for a long time */
 	struct llist_head added;
-	struct delayed_work work; /* which alone uses the rest */
-	struct llist_node *waiting; /* for the grace period under way */
+	struct delayed_work work; /* only this work uses the fields below */
+	struct llist_node *waiting; /* the batches that wait for the current grace period */
 	unsigned long pause;
 };
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A set of page numbers, in which runs can be found. Neighbours need no merging: they are bits. */
+/*
+ * A set of page numbers, in which runs of consecutive pages can be found. It is a bitmap, so
+ * neighbouring runs need no merging.
+ */
 #ifndef _KGMP_RUNTIME_PAGE_SET_H
 #define _KGMP_RUNTIME_PAGE_SET_H
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A permit must be gone before anyone can see its task as cancelled, and the task may be getting
- * one on another CPU. So a cancel first bars the task and then clears the permit, while a grant
- * first writes the permit and then looks for the bar: one of the two clears it.
+ * A permit lets a task use channels' rings without a trap: see <kgmp/chan_ring.h>.
+ *
+ * The permit must be gone before anyone can see its task as cancelled, yet the task may be getting
+ * one on another CPU. So a cancel first sets task->barred and then clears the permit, while a grant
+ * first writes the permit and then reads task->barred. At least one of the two clears it.
  *
  * Tasks whose ids collide overwrite each other's permits, which costs them a trap. An id is never
  * reused, so a task's exit leaves its permit where it is.
@@ -63,7 +65,7 @@ void kgmp_permit_revoke(struct kgmp_task *self)
 	revoke(self, self->g.id);
 }
 
-/* If the task ends meanwhile, the bar may fall on its next life, which then always traps. */
+/* If the task ends meanwhile, its next life may be barred instead, and then always traps. */
 void kgmp_permit_bar(struct kgmp_g *g, s64 id)
 {
 	struct kgmp_task *task = kgmp_task_of(g);

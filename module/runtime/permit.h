@@ -8,7 +8,7 @@
 /* Gives -EFAULT, or -EINVAL if the runtime has its permits at another address. */
 int kgmp_permits_locate(struct kgmp_runtime *rt, u64 address);
 
-/* Both are for the running task. The first does nothing if it may be interrupted. */
+/* Both are for the running task. One that is cancelled or has a deadline is granted nothing. */
 void kgmp_permit_grant(struct kgmp_task *self);
 void kgmp_permit_revoke(struct kgmp_task *self);
 

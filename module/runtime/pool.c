@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The books of the page pool are in the kernel's memory, where tasks cannot spoil them. The lowest
- * pages that fit are taken first, so those that stay idle gather at the top, in long runs.
+ * The pool's records are in the kernel's memory, where tasks cannot corrupt them. The lowest pages
+ * that fit are taken first, so those that stay idle gather at the top, in long runs.
  */
 #include <kunit/visibility.h>
 #include <linux/slab.h>
@@ -11,7 +11,7 @@
 /* With pages of another size the module builds, so that loading it can say what is wrong. */
 static_assert(KGMP_ZONE_PAGES == KGMP_TABLE_PAGES || PAGE_SIZE != KGMP_POOL_PAGE);
 
-/* Of one zone. */
+/* The records of one zone. */
 struct books {
 	struct kgmp_page_zone idle;
 	struct kgmp_page_zone unused;
@@ -49,7 +49,7 @@ void kgmp_pool_fini(struct kgmp_pool *pool)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_pool_fini);
 
-/* Opens the books on more pages, all absent. One caller at a time. May sleep. */
+/* Adds one more zone, whose pages are all absent. One caller at a time. May sleep. */
 int kgmp_pool_add_zone(struct kgmp_pool *pool)
 {
 	u32 index = pool->idle.nr_zones, first = index * KGMP_ZONE_PAGES;
@@ -83,7 +83,7 @@ u8 kgmp_pool_state(const struct kgmp_pool *pool, u32 first, u32 *count)
 	return state;
 }
 
-/* Brings one zone's part of the tasks' map up to date. Its pages are never put back. */
+/* Updates one zone's part of the bitmap of KGMP_TRAP_PAGE_MAP, whose own pages stay for good. */
 void kgmp_pool_map_zone(struct kgmp_runtime *rt, u32 index)
 {
 	const struct kgmp_page_zone *unused = rt->pool.unused.zones[index];
@@ -106,7 +106,7 @@ static bool is_unused(u8 state)
 	return is_idle(state) || state == KGMP_PAGE_ABSENT;
 }
 
-/* One idle state may stand for the other in @from. The budget is the caller's business. */
+/* For idle pages, @from may be either idle state. The caller updates the budget. */
 void kgmp_pool_set_state(struct kgmp_runtime *rt, u32 first, u32 count, u8 from, u8 to)
 {
 	struct kgmp_pool *pool = &rt->pool;
@@ -135,8 +135,8 @@ static bool all_are(const struct kgmp_pool *pool, u32 first, u32 count, u8 state
 }
 
 /*
- * Takes pages that are idle. -ENOBUFS if it is a matter for kgmp_supply_pages(); -EBUSY if
- * certain pages are asked for, and one of them is in use or does not exist.
+ * Takes idle pages. -ENOBUFS if only kgmp_supply_pages() can meet the request; -EBUSY if it is for
+ * particular pages, and one of them is in use or does not exist.
  */
 int kgmp_pool_get(struct kgmp_runtime *rt, struct kgmp_page_request *request)
 {
@@ -169,7 +169,7 @@ int kgmp_pool_get(struct kgmp_runtime *rt, struct kgmp_page_request *request)
 	return 0;
 }
 
-/* -EFAULT unless all the pages, which are not none, are in use by @kind. */
+/* Makes pages idle. @count is not 0. -EFAULT unless all of them are in use by @kind. */
 int kgmp_pool_put(struct kgmp_runtime *rt, u32 first, u32 count, enum kgmp_memory_kind kind)
 {
 	struct kgmp_pool *pool = &rt->pool;
@@ -183,7 +183,7 @@ int kgmp_pool_put(struct kgmp_runtime *rt, u32 first, u32 count, enum kgmp_memor
 	return 0;
 }
 
-/* Of the bytes that one of the arena's kinds holds, those that it has handed out. */
+/* How many of the bytes that @kind holds in the arena have been handed out to the program. */
 u64 kgmp_pool_in_use(struct kgmp_runtime *rt, enum kgmp_memory_kind kind)
 {
 	s64 held = kgmp_budget_held(&rt->group.budget, kind);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The pool of a runtime's pages: what each one is used for. Pages are numbered from the start of
- * the arena. Nothing here sleeps unless it says so; supply.h has what takes one of the owner's threads.
+ * The pool of a runtime's pages, which records what each one is used for. Pages are numbered from
+ * the start of the arena. Nothing here sleeps unless it says so. What needs one of the owner's
+ * threads is in supply.h.
  */
 #ifndef _KGMP_RUNTIME_POOL_H
 #define _KGMP_RUNTIME_POOL_H
@@ -14,10 +15,10 @@
 
 struct kgmp_runtime;
 
-/* Idle pages that a runtime keeps for good, so that a small working set arms no timer. */
+/* A runtime keeps this many idle pages permanently, so that a small working set arms no timer. */
 #define KGMP_POOL_KEPT (SZ_256K >> PAGE_SHIFT)
 
-/* A page that is in use has its enum kgmp_memory_kind for a state. */
+/* The state of a page that is in use is its enum kgmp_memory_kind. */
 enum kgmp_page_state {
 	KGMP_PAGE_DIRTY = KGMP_MEMORY_IDLE, /* idle, and has been used */
 	KGMP_PAGE_CLEAN, /* idle, and all zero */
@@ -26,7 +27,7 @@ enum kgmp_page_state {
 };
 
 struct kgmp_pool {
-	spinlock_t lock ____cacheline_aligned_in_smp; /* for all of it */
+	spinlock_t lock ____cacheline_aligned_in_smp; /* for all fields */
 	struct kgmp_page_set idle;
 	struct kgmp_page_set unused; /* idle or absent */
 	u32 capacity;
@@ -39,7 +40,7 @@ int kgmp_pool_init(struct kgmp_pool *pool, u32 capacity);
 void kgmp_pool_fini(struct kgmp_pool *pool);
 int kgmp_pool_add_zone(struct kgmp_pool *pool);
 
-/* Under the lock. The state of @first, and in *@count how many of that many have it too. */
+/* Under the lock. Returns the state of @first, and cuts *@count to the run that shares it. */
 u8 kgmp_pool_state(const struct kgmp_pool *pool, u32 first, u32 *count);
 void kgmp_pool_set_state(struct kgmp_runtime *rt, u32 first, u32 count, u8 from, u8 to);
 void kgmp_pool_map_zone(struct kgmp_runtime *rt, u32 index);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Giving memory back after a peak. A pool that grows past what it keeps for good asks for a
- * review, which comes two seconds later and frees what has lain unused since the one before.
- * Reviews go on only while something is left to free, so an idle runtime wakes nobody.
+ * Giving memory back after a peak. A pool that grows past the size that it keeps permanently asks
+ * for a review. That comes two seconds later, and frees what has been unused since the review
+ * before. Reviews go on only while something is left to free, so an idle runtime wakes nobody.
  */
 #include "runtime/task.h"
 
-/* Frees what is unused, or with @all what is spare. Returns whether to look again later. */
+/*
+ * Frees what has been unused since the last review, or with @all everything spare. Returns whether
+ * another review is needed.
+ */
 static bool shrink_pools(struct kgmp_runtime *rt, bool all)
 {
 	guard(mutex)(&rt->shrink_lock);

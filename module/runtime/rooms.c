@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A large segment is whole pages from the pool. Small ones share a page, whose free units are the
- * bits of one word. A segment goes where it fits most tightly, so that other pages can empty and
- * go back to the pool.
+ * A stack segment of a page or more is whole pages from the pool. Smaller ones share a page, in
+ * units of KGMP_SEGMENT_UNIT, and one word has a bit for each unit that is free. A segment goes
+ * where it fits most tightly, so that other pages can empty and go back to the pool.
  */
 #include <kunit/visibility.h>
 #include <linux/slab.h>
@@ -42,7 +42,7 @@ static u64 unit_bits(u32 offset, u32 size)
 	       << offset_in_page(offset) / KGMP_SEGMENT_UNIT;
 }
 
-/* The next two take a word in which some bit is clear. */
+/* In this function and the next, at least one bit of @bits is clear. */
 static u32 longest_run(u64 bits)
 {
 	u32 longest = 0;
@@ -178,6 +178,6 @@ int kgmp_rooms_refill(struct kgmp_runtime *rt, u32 size)
 	err = kgmp_supply_pages(rt, &request);
 	if (!err)
 		return kgmp_pool_put(rt, request.first, request.count, KGMP_MEMORY_STACKS);
-	/* The attempt has freed the pooled tasks. */
+	/* The failed attempt has freed the pooled tasks, whose stacks may have left room. */
 	return err == -ENOMEM && has_shared_room(&rt->stacks.rooms, size) ? 0 : err;
 }

@@ -12,7 +12,7 @@ struct kgmp_runtime;
 
 /* The pages that are shared by segments smaller than a page. */
 struct kgmp_rooms {
-	spinlock_t lock ____cacheline_aligned_in_smp; /* for these, and each page's record */
+	spinlock_t lock ____cacheline_aligned_in_smp; /* also for each page's record */
 	struct hlist_head by_longest[KGMP_PAGE_UNITS]; /* by their longest free run, in units */
 	u64 lengths; /* a bit for each of those lists that has a page */
 	u64 free_bytes;

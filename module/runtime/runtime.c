@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The life of a runtime: attached, ended by whoever is first, torn down, freed. */
+/* The life of a runtime: it is attached, ended by whoever asks first, torn down, and freed. */
 #include <linux/bpf.h>
 #include <linux/memcontrol.h>
 #include <linux/module.h>
@@ -60,7 +60,7 @@ static int set_limits(struct kgmp_limits *limits, const struct kgmp_ioc_attach *
 
 static int check_attach(const struct kgmp_ioc_attach *attach, struct kgmp_why *why)
 {
-	/* The descriptors of the device and the program can both be passed on. */
+	/* Checked here, since the descriptors of the device and the program can be passed on. */
 	if (!bpf_capable() || !perfmon_capable())
 		return kgmp_refuse(why, -EPERM, "tasks need CAP_BPF and CAP_PERFMON; run as root");
 	if (attach->version != KGMP_STEP_VERSION)
@@ -116,7 +116,7 @@ static void tear_down(struct work_struct *work)
 	kgmp_runtime_put(rt);
 }
 
-/* Also for a runtime that was only partly set up. */
+/* Also works on a runtime that was only partly set up. */
 static void free_runtime(struct kref *refs)
 {
 	struct kgmp_runtime *rt = container_of(refs, struct kgmp_runtime, refs);
@@ -148,7 +148,7 @@ static void free_runtime(struct kref *refs)
 	atomic_dec(&nr_runtimes);
 }
 
-/* A reference to the first runtime whose number is *@id or higher, which goes there; or NULL. */
+/* Gets the first runtime whose id is *@id or higher, and stores its id there. NULL if none is. */
 struct kgmp_runtime *kgmp_runtime_get_next(unsigned long *id)
 {
 	struct kgmp_group *group;
@@ -213,7 +213,10 @@ static int set_up_memory(struct kgmp_runtime *rt, const struct kgmp_ioc_attach *
 	return kgmp_arena_init(&rt->arena, map) ?: kgmp_pool_init(&rt->pool, map->max_entries);
 }
 
-/* Ps keep 1/64 of this many, where no reclaim reaches them: at most an eighth of max_memory. */
+/*
+ * The Ps' pools keep 1/64 of this many tasks, which no review frees. So under max_memory it is
+ * chosen to hold them to an eighth of that limit.
+ */
 static u32 tasks_for_pools(const struct kgmp_limits *limits, const struct kgmp_ioc_attach *attach)
 {
 	u64 fit = attach->max_memory / (sizeof(struct kgmp_task) + attach->first_stack);
@@ -274,7 +277,7 @@ struct kgmp_runtime *kgmp_runtime_create(const struct kgmp_ioc_attach *attach, k
 void kgmp_runtime_end(struct kgmp_runtime *rt, enum kgmp_ending ending, int code,
 		      const struct kgmp_task *task, const char *text)
 {
-	/* For all of it: whoever comes second may rely on the stop, and drop its reference. */
+	/* Held to the end: a second caller may rely on the stop, and drop its reference. */
 	guard(spinlock)(&rt->status_lock);
 	if (rt->status.ending)
 		return;

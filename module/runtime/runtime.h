@@ -49,7 +49,7 @@ struct kgmp_runtime {
 	u64 image_size;
 
 	struct kgmp_arena arena;
-	u64 permits; /* their address, or 0: see permit.c */
+	u64 permits; /* the address of the permits, or 0: see permit.c */
 	struct kgmp_sync sync;
 	struct kgmp_fdtable fds;
 	struct kgmp_deadlock deadlock;
@@ -64,7 +64,7 @@ struct kgmp_runtime {
 	atomic_t nr_tasks; /* allocated, alive or not */
 	struct work_struct squeeze;
 	struct delayed_work review; /* see reclaim.c */
-	struct mutex shrink_lock; /* for one at a time to free the kernel's spare objects */
+	struct mutex shrink_lock; /* serializes the freeing of spare kernel objects */
 
 	spinlock_t status_lock; /* for @status, which is written once */
 	struct kgmp_ioc_status status;
@@ -73,7 +73,7 @@ struct kgmp_runtime {
 	struct kref refs;
 };
 
-/* A line for the user on why an attach is refused. */
+/* A line of text that tells the user why an attach is refused. */
 struct kgmp_why {
 	char text[160];
 };

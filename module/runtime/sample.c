@@ -11,7 +11,7 @@
 #include "runtime/trace.h"
 
 #define MAX_SAMPLE_BYTES SZ_32K
-/* Divides a page, and leaves room in one of the trace buffer's. */
+/* A piece never crosses an arena page, and fits in a page of the trace buffer. */
 #define PIECE_BYTES SZ_1K
 
 /* Traces the bytes from @address to @end, and returns what is left of @budget. */

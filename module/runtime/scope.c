@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A program names a scope by the address of its words in the arena, which hold all that outlasts
- * its children. The module knows a scope only while it is open, that is while it has children. The
- * task whose spawn opened it is its owner.
+ * A scope is a set of tasks, its children, that are cancelled and waited for together. A program
+ * names a scope by the address of its struct kgmp_scope_words in the arena, which holds all the
+ * state that outlasts the children. The module knows a scope only while it is open, that is while
+ * it has children. The task whose spawn opened it owns it.
  *
  * A cancel goes from a task to the scopes that it owns, from those to their children, and so on
- * down. A spawn looks at its caller's and its scope's cancel under the same lock as that walk, so
- * either the walk finds the child, or the child starts cancelled.
+ * down. A spawn checks whether its caller or its scope is cancelled under the same lock as that
+ * walk, so either the walk finds the child, or the child starts cancelled.
  */
 #include <kgmp/trap_sync.h>
 #include <linux/slab.h>
@@ -19,7 +20,7 @@
 /* Which children a scope has cancelled, or is cancelling. It only grows. */
 enum reach {
 	NO_CHILD,
-	NOT_THE_LATE, /* those whose own deadline has passed will find that out instead */
+	NOT_THE_LATE, /* all but those past their deadline, which time out instead */
 	EVERY_CHILD,
 };
 
@@ -28,7 +29,7 @@ struct scope {
 		struct rb_node node;
 		struct rcu_head rcu;
 	};
-	struct hlist_node link; /* among its owner's scopes, if that lives; or among the spares */
+	struct hlist_node link; /* in its owner's list while that task lives, or a spare */
 	struct list_head children; /* a cancel visits the first, and moves it to the end */
 	struct hlist_node pending; /* in the list of the cancel that has yet to finish it */
 	u64 address;
@@ -39,13 +40,13 @@ struct scope {
 };
 
 /*
- * A task gets these at its first use of a scope, and keeps them in the pool. Each brings a spare
- * scope for anyone's use, so there is one for every child, and opening a scope allocates nothing.
- * Each takes some spare scope along when it is freed.
+ * What ties a task to scopes. A task gets this struct when it first uses a scope, and keeps it in
+ * the pool. Each one adds a spare scope to the runtime, and frees any one spare when it goes. So
+ * there is a scope for every child, and opening a scope allocates nothing.
  */
 struct kgmp_ties {
 	struct kgmp_task *task;
-	struct scope *scope; /* that it is a child of, or NULL */
+	struct scope *scope; /* the scope that the task is a child of, or NULL */
 	struct list_head sibling;
 	struct hlist_head owned;
 };
@@ -59,7 +60,7 @@ static struct kgmp_scope_words *words_at(struct kgmp_runtime *rt, u64 address)
 	return kgmp_arena_word(&rt->arena, address, sizeof(struct kgmp_scope_words));
 }
 
-/* The functions below take only such an address. The arena's extent only grows, so it stays valid. */
+/* The functions below need a valid address. The arena's extent only grows, so it stays valid. */
 bool kgmp_scope_is_valid(struct kgmp_runtime *rt, u64 address)
 {
 	return words_at(rt, address);
@@ -87,7 +88,7 @@ static struct scope *find_open(struct kgmp_scopes *scopes, u64 address)
 	return scope_of(rb_find(&address, &scopes->open, compare_address));
 }
 
-/* Makes sure that a task has ties. It is the caller, or has yet to begin. May sleep. */
+/* Gives @task its ties if it has none. It is the running task, or has yet to begin. May sleep. */
 int kgmp_scope_prepare(struct kgmp_task *task)
 {
 	struct kgmp_scopes *scopes = &kgmp_task_runtime(task)->scopes;
@@ -114,7 +115,7 @@ int kgmp_scope_prepare(struct kgmp_task *task)
 	return 0;
 }
 
-/* Undoes that for a dead task that no id finds any more. The lock waits out kgmp_task_cancel(). */
+/* Frees the ties of a dead task that has no id any more. The lock waits for kgmp_task_cancel(). */
 void kgmp_scope_forget(struct kgmp_task *task)
 {
 	struct kgmp_scopes *scopes = &kgmp_task_runtime(task)->scopes;
@@ -272,7 +273,7 @@ static bool leave(struct kgmp_runtime *rt, struct kgmp_ties *child, int error)
 	}
 	if (!--scope->nr_children) {
 		close_scope(&rt->scopes, scope);
-		/* The last touch of the words. Pairs with the waiter's load of this one. */
+		/* A waiter may free the words after this. Pairs with its acquire of them. */
 		smp_store_release(&words->open, false);
 		return true;
 	}
@@ -282,7 +283,7 @@ static bool leave(struct kgmp_runtime *rt, struct kgmp_ties *child, int error)
 	return false;
 }
 
-/* For a running task with ties, whose function has returned @error. Its own scopes go on. */
+/* @self has ties, and its function has returned @error. The scopes that it owns stay open. */
 void kgmp_scope_exit(struct kgmp_task *self, int error)
 {
 	struct kgmp_runtime *rt = kgmp_task_runtime(self);
@@ -304,7 +305,7 @@ void kgmp_scope_exit(struct kgmp_task *self, int error)
 	kgmp_word_wake_all(&rt->sync.words, &self->g, address);
 }
 
-/* Takes no lock: the memory of a scope stays that of some scope for an RCU grace period. */
+/* Takes no lock. A scope may be reused meanwhile, but is freed only after an RCU grace period. */
 void kgmp_scope_describe(const struct kgmp_task *task, struct kgmp_task_info *info)
 {
 	/* Pairs with the release in kgmp_scope_prepare(). */

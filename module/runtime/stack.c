@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A task keeps its first segment, also in the pool. Later ones go back whenever it
- * parks or exits above them. That is cheap, since each P caches a few of the small
- * sizes, and it keeps the same few segments warm.
+ * A task's stack is a chain of segments in the arena. The task keeps its first segment, even in the
+ * pool. Later ones are taken back whenever it parks or exits without using them. That is cheap,
+ * since each P caches a few segments of the small sizes, and it keeps the same few segments in the
+ * CPU's cache.
  *
- * It is not free, though, for a task that crosses a segment's edge between any two
- * waits. One that wants a segment again at once, several times over, is hot: it
- * keeps its spare segments for the next few dozen waits.
+ * The cost adds up, though, for a task that grows into a new segment between any two waits. A task
+ * that needs a segment again at once, several times in a row, counts as hot, and keeps its spare
+ * segments for the next few dozen waits.
  *
- * A first segment is sized for the function that its task was made for. A spawn
- * from the pool does not look at the size: a task that outgrows a small segment
- * trades it for the next one when it exits.
+ * A first segment is sized for the function that its task was made for. A spawn from the pool
+ * ignores that size, so a task may outgrow a small first segment. When it exits, its second segment
+ * then becomes its first.
  */
 #include <kunit/visibility.h>
 #include <linux/bsearch.h>
@@ -28,7 +29,7 @@
 #define CACHE_PAGES 32
 #define CACHES_SHARE 32
 
-/* Below a large frame, for the functions that it calls. */
+/* Room that a segment has besides a large frame, for the functions that it calls. */
 #define CALLEES_ROOM SZ_1K
 
 /* In task->heat: below WARM it counts quick growths, and above it the waits that are left. */
@@ -40,7 +41,7 @@
 struct kgmp_segment_cache {
 	struct kgmp_segment *free[CACHED_CLASSES];
 	u8 length[CACHED_CLASSES];
-	u8 pages; /* that its segments may be keeping from the pool */
+	u8 pages; /* the most pages that these segments keep from the pool */
 };
 
 static unsigned int class_of(u32 size)
@@ -179,7 +180,7 @@ bool kgmp_stack_push_cached(struct kgmp_task *task, u32 size)
 	return true;
 }
 
-/* The same with a new segment. May sleep. */
+/* As kgmp_stack_push_cached(), with a new segment. May sleep. */
 int kgmp_stack_push(struct kgmp_task *task, u32 size)
 {
 	struct kgmp_segment *segment = kmalloc(sizeof(*segment), KGMP_GFP);
@@ -211,7 +212,7 @@ s64 kgmp_stack_next_size(const struct kgmp_task *task, u64 need)
 	/* After a small first segment comes one that can take its place. */
 	if (task->first_size < rt->stacks.first_size)
 		size = rt->stacks.first_size;
-	/* The doubling goes by their number, so one large frame does not swell all that follow. */
+	/* Sizes double by position in the chain, so a large frame swells no later segment. */
 	for (const struct kgmp_segment *segment = task->segments; segment;
 	     segment = segment->next) {
 		used += segment->size;
@@ -259,7 +260,7 @@ void kgmp_stack_trim(struct kgmp_task *task, struct kgmp_p *p, u64 sp)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_stack_trim);
 
-/* The low bits of the time, and never 0, which in task->trimmed_at is for "not since it grew". */
+/* The low bits of jiffies, but not 0: in task->trimmed_at that means no trim since a growth. */
 static u8 stamp(void)
 {
 	return jiffies | 1;
@@ -286,7 +287,7 @@ static bool may_keep_spares(const struct kgmp_task *task)
 	return spare <= MAX_SPARE || (segment && spare <= 2 * segment->size);
 }
 
-/* For the running @task, which is about to wait. */
+/* Takes back the spare segments of the running @task, which is about to wait, unless it is hot. */
 void kgmp_stack_park(struct kgmp_task *task)
 {
 	if (!is_spare(task, task->segments, task->step.sp))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Stack segments: arena memory, with all the bookkeeping in the kernel's. */
+/* Tasks' stack segments. They lie in the arena, and all records of them in the kernel's memory. */
 #ifndef _KGMP_RUNTIME_STACK_H
 #define _KGMP_RUNTIME_STACK_H
 
@@ -23,7 +23,7 @@ struct kgmp_stacks {
 	u32 first_size;
 	u32 cache_pages; /* the most for each P */
 	u32 nr_small;
-	struct kgmp_first_stack *small; /* the functions that need less, in order */
+	struct kgmp_first_stack *small; /* functions that need less than @first_size, sorted */
 	struct kgmp_segment_cache __percpu *caches; /* indexed by P */
 	struct kgmp_rooms rooms;
 };

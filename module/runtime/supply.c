@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Pages come in when the pool has no idle run that fits, and go out when a review finds that
- * they have been idle since the one before. Both take a thread of the owner's. Meanwhile the
- * pages are KGMP_PAGE_CHANGING, which keeps Ms away from them without holding the pool's lock.
+ * Pages come in when the pool has no idle run that fits, and go out when a review finds that they
+ * have been idle since the one before. Both need one of the owner's threads. Meanwhile the pages
+ * are KGMP_PAGE_CHANGING, which keeps Ms away from them without holding the pool's lock.
  */
 #include "runtime/runtime.h"
 
@@ -10,7 +10,7 @@
 #define MOST_AHEAD (SZ_4M >> PAGE_SHIFT)
 /* The thread that releases also serves host calls, so it stops after about a millisecond. */
 #define RELEASE_AT_ONCE 1024
-/* What a run costs beside its pages, in pages. */
+/* The fixed cost of releasing one run, as a number of pages. */
 #define RUN_COST 16
 
 static void set_state(struct kgmp_runtime *rt, u32 first, u32 count, u8 from, u8 to)
@@ -24,7 +24,7 @@ static u32 pages_in_limbo(const struct kgmp_runtime *rt)
 	return atomic_long_read(&rt->supply.limbo.nr_pages);
 }
 
-/* While a task is stuck in I/O, pages that stay idle can be reused, and those in limbo cannot. */
+/* While a step is stuck in I/O, released pages would stay in limbo, where nobody can reuse them. */
 static bool may_release(const struct kgmp_runtime *rt)
 {
 	return rt->arena.release && !READ_ONCE(rt->supply.limbo.stalled) &&
@@ -70,7 +70,7 @@ static u32 release(struct kgmp_runtime *rt, u32 most)
 	return done;
 }
 
-/* Returns once the system has them, unless a step is in I/O. */
+/* Releases all idle pages, and waits until they are freed, unless a step is in I/O. */
 static u32 release_all(struct kgmp_runtime *rt)
 {
 	u32 count = release(rt, kgmp_peek(rt->pool.idle.count));
@@ -87,7 +87,7 @@ static u32 excess_pages(const struct kgmp_runtime *rt)
 	return excess - min_t(u64, excess, pages_in_limbo(rt));
 }
 
-/* Takes the pages for @request, idle or absent, out of the pool's reach. Returns the idle ones. */
+/* Marks idle or absent pages for @request as changing. Returns how many were idle, or an error. */
 static long claim(struct kgmp_runtime *rt, struct kgmp_page_request *request, bool *clean)
 {
 	struct kgmp_pool *pool = &rt->pool;
@@ -116,7 +116,10 @@ static long claim(struct kgmp_runtime *rt, struct kgmp_page_request *request, bo
 	return idle;
 }
 
-/* Leaves claimed pages to the pool: idle, in @state, if the arena has them. None is counted yet. */
+/*
+ * Returns claimed pages, which are not charged yet, to the pool. Those that are present become
+ * idle, in @state.
+ */
 static void unclaim(struct kgmp_runtime *rt, u32 first, u32 count, u8 state)
 {
 	for (u32 same; count; first += same, count -= same) {
@@ -146,7 +149,7 @@ static int populate(struct kgmp_runtime *rt, u32 first, u32 count, bool clear)
 	return err;
 }
 
-/* A pool that has just run dry is likely to be asked again, and each time a task has to wait. */
+/* Brings in extra pages, since more requests are likely and each would make a task wait. */
 static void populate_ahead(struct kgmp_runtime *rt, u32 first, u32 asked)
 {
 	const struct kgmp_budget *budget = &rt->group.budget;
@@ -235,7 +238,7 @@ int kgmp_supply_pages(struct kgmp_runtime *rt, struct kgmp_page_request *request
 	return supply_once(rt, request);
 }
 
-/* The address of @size bytes, which is not 0. */
+/* Returns the address of @size zeroed bytes. @size is not 0. */
 s64 kgmp_supply_zeroed(struct kgmp_runtime *rt, u64 size, enum kgmp_memory_kind kind)
 {
 	struct kgmp_page_request request = {
@@ -249,7 +252,7 @@ s64 kgmp_supply_zeroed(struct kgmp_runtime *rt, u64 size, enum kgmp_memory_kind 
 	return kgmp_supply_pages(rt, &request) ?: kgmp_arena_address(&rt->arena, request.first);
 }
 
-/* The address of the map of pages in use, which it makes the first time. */
+/* Returns the address of the bitmap of pages in use, which the first call makes. */
 s64 kgmp_supply_page_map(struct kgmp_runtime *rt)
 {
 	struct kgmp_pool *pool = &rt->pool;

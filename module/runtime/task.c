@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Making, reusing and freeing tasks. Only one that lies in a pool is freed, and it leaves the ids
- * first. So none needs a count: whoever finds a task by its id holds the lock of the ids.
+ * Making, reusing and freeing tasks. Only a pooled task is freed, and it is first removed from the
+ * group's ids. So tasks need no reference count: whoever finds one by its id holds ids.lock.
  */
 #include <kgmp/trap_sync.h>
 #include <linux/slab.h>
@@ -20,8 +20,8 @@ static bool count_task(struct kgmp_runtime *rt)
 }
 
 /*
- * The charge comes after the stack. Or else it could take the room that a refill has just found for
- * that, give it back when the stack fails, and so on for ever.
+ * The stack comes first. Otherwise the charge could use up the room that a refill has just found
+ * for the stack, give it back when the stack fails, and so on for ever.
  */
 static int create_stack_and_charge(struct kgmp_runtime *rt, struct kgmp_task *task, u32 fn)
 {
@@ -36,8 +36,8 @@ static int create_stack_and_charge(struct kgmp_runtime *rt, struct kgmp_task *ta
 }
 
 /*
- * For when the pool is empty. Its first stack suits @fn, or any function if that is 0.
- * -EAGAIN at the cap; -ENOBUFS if stacks need a refill.
+ * Makes a task, for when the pool is empty. Its first segment suits @fn, or any function if @fn is
+ * 0. -EAGAIN at the cap on tasks, unless it is @exempt; -ENOBUFS if kgmp_rooms_refill() is needed.
  */
 struct kgmp_task *kgmp_task_create(struct kgmp_runtime *rt, u32 fn, bool exempt)
 {
@@ -114,7 +114,7 @@ bool kgmp_tasks_shrink(struct kgmp_runtime *rt, bool all)
 	return kgmp_gpool_is_swollen(&rt->group);
 }
 
-/* What the pooled tasks take in the kernel. */
+/* The bytes of kernel memory that the pooled tasks take. */
 u64 kgmp_tasks_spare_bytes(struct kgmp_runtime *rt)
 {
 	return ((u64)kgmp_gpool_length(&rt->group) + kgmp_peek(rt->calls.pool.length)) *
@@ -131,7 +131,7 @@ static __always_inline void hand_back(struct kgmp_p *p, struct kgmp_task *task)
 		kgmp_call_finish(task);
 }
 
-/* Apart, so that recycle() has no registers to save. */
+/* Out of line, so that recycle() has no registers to save. */
 static noinline void trim_and_hand_back(struct kgmp_p *p, struct kgmp_task *task)
 {
 	kgmp_stack_reset(task, p);
@@ -162,11 +162,11 @@ const struct kgmp_group_ops kgmp_task_ops = {
 
 static s64 parent_of(const struct kgmp_task *task)
 {
-	/* The same word may hold a kernel pointer, but only in a task that is never spawned. */
+	/* For a call, the same word is a kernel pointer. Its task is never reused for a spawn. */
 	return kgmp_peek(task->origin) == KGMP_ORIGIN_SPAWN ? kgmp_peek(task->parent) : 0;
 }
 
-/* Under the lock of the ids. The holder of the lock word at @address, as in kgmp_task_info. */
+/* Under ids.lock. The holder of the lock word at @address, as in struct kgmp_task_info. */
 s64 kgmp_lock_holder(struct kgmp_runtime *rt, u64 address)
 {
 	const u32 *word = kgmp_arena_word(&rt->arena, address, sizeof(*word));
@@ -195,8 +195,8 @@ static void describe_awaited(const struct kgmp_task *task, struct kgmp_task_info
 }
 
 /*
- * For the caller's own task, or under the lock of the ids. The task may be running, in which case
- * the fields can be from different steps.
+ * For the caller's own task, or under ids.lock. The task may be running, in which case the fields
+ * can be from different steps.
  */
 void kgmp_task_describe(const struct kgmp_task *task, struct kgmp_task_info *info)
 {

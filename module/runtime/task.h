@@ -21,7 +21,7 @@ typedef s64 (*kgmp_trap_fn)(struct kgmp_task *task);
 
 #define KGMP_TASK_WAIT_WORDS 7
 
-/* A million of these are meant to fit in 350 MB: think before adding a field. */
+/* A million tasks are meant to fit in 350 MB, so each new field costs. */
 struct kgmp_task {
 	struct kgmp_g g;
 	kgmp_trap_fn resume;
@@ -42,10 +42,10 @@ struct kgmp_task {
 	u32 spawn_pc;
 	u16 first_size; /* of the first segment */
 	u8 origin;
-	u8 trap; /* the last, for tracing */
+	u8 trap; /* the last one that it made */
 	u8 request_state; /* see hostcall.c */
 	bool barred; /* see permit.c */
-	u8 heat; /* see stack.c, as for the next */
+	u8 heat; /* this and @trimmed_at: see stack.c */
 	u8 trimmed_at;
 };
 
@@ -88,7 +88,7 @@ static inline s64 kgmp_task_park(struct kgmp_task *task, kgmp_trap_fn resume)
 	return 0;
 }
 
-/* The value of @call, during which sysmon may take the P. Ask for the P again afterwards. */
+/* Evaluates @call, during which the tick may take the P. Ask kgmp_step_p() again afterwards. */
 #define kgmp_may_sleep(task, call)           \
 	({                                   \
 		typeof(call) __result;       \
@@ -98,7 +98,7 @@ static inline s64 kgmp_task_park(struct kgmp_task *task, kgmp_trap_fn resume)
 		__result;                    \
 	})
 
-/* KGMP_TASK_BVECS of them. They are the M's: a trap has them until it returns or parks. */
+/* The vectors of kgmp_task_bvecs() are the M's: a trap has them until it returns or parks. */
 #define KGMP_TASK_BVECS 240
 static_assert(KGMP_TASK_BVECS * sizeof(struct bio_vec) <= KGMP_M_SCRATCH_SIZE);
 

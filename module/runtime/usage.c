@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The budget knows what is held. What is in use is worked out here, so no hot path counts it. */
+/* The budget counts the bytes held. Those in use are derived here, so no hot path counts them. */
 #include "runtime/task.h"
 #include "runtime/usage.h"
 
 static_assert(KGMP_MEMORY_KINDS <= KGMP_MEMORY_KINDS_MAX);
 
-/* It may be negative for a moment, since what is held and what is spare are read apart. */
+/* Can be negative, since the bytes held and the spare ones are read at different times. */
 static s64 in_use(struct kgmp_runtime *rt, enum kgmp_memory_kind kind, s64 held)
 {
 	switch (kind) {
@@ -24,7 +24,7 @@ static s64 in_use(struct kgmp_runtime *rt, enum kgmp_memory_kind kind, s64 held)
 	}
 }
 
-/* The tasks run on meanwhile, so this is no snapshot. Still, used <= held <= peak in each row. */
+/* Tasks keep running, so the rows may not agree. Within each row, used <= held <= peak. */
 void kgmp_usage_read(struct kgmp_runtime *rt, struct kgmp_memory_stats *stats)
 {
 	const struct kgmp_budget *budget = &rt->group.budget;

@@ -11,7 +11,7 @@ static inline bool kgmp_array_is_valid(u32 count, u32 stride, size_t first_size)
 	return count <= INT_MAX && stride >= first_size && stride <= PAGE_SIZE;
 }
 
-/* Cuts the struct to the caller's size, or pads it with zeros. These are small: it goes by words. */
+/* Copies a struct out, cut to the caller's size or padded with zeros. Meant for small structs. */
 static inline int kgmp_copy_struct_out(void __user *to, size_t user_size, const void *from,
 				       size_t size)
 {
@@ -29,7 +29,7 @@ fault:
 	return -EFAULT;
 }
 
-/* Whether that would work, found by storing as little as it can. */
+/* Tests whether kgmp_copy_struct_out() would work, by storing as little as possible. */
 static inline int kgmp_probe_struct_out(void __user *to, size_t user_size, const void *from,
 					size_t size)
 {

@@ -7,17 +7,18 @@
  * often sleeps while others want its CPU becomes SCHED_BATCH. It then runs when they pause, and
  * finds many requests waiting.
  *
- * Beside a thread that only computes, that would make each request wait for a time slice, and a
- * thread that waits for each reply leaves nothing to gather. So the M gives up if its waits are long
- * beside its work, or bring one G at a time, and tries again ever more seldom. It also stops when
- * requests do, and before a timer is due, so that timers are not late.
+ * Batching can also hurt. Beside a thread that only computes, each request would wait for that
+ * thread's time slice. And a client that waits for each reply never has more than one request
+ * pending. So the M gives up if it waits much longer than it works, or finds only one G each time,
+ * and it pauses for longer after each failure. It also stops when the requests stop, and shortly
+ * before a timer is due, so that timers are not late.
  */
 #include <linux/sched/stat.h>
 #include <uapi/linux/sched/types.h>
 
 #include "sched/sched.h"
 
-/* Batching starts after this many such sleeps in one window, and ends after one without work. */
+/* Batching starts after SLEEPS such sleeps in one window, and ends after a window without work. */
 #define SLEEPS 8
 #define WINDOW_MS 20
 
@@ -28,7 +29,7 @@
 
 #define MAX_PAUSE (2 * HZ)
 
-/* It leaves alone an M that an administrator has given a policy of another kind. */
+/* Leaves alone an M to which an administrator has given some other policy. */
 static bool change_policy(unsigned int from, unsigned int to)
 {
 	struct sched_attr attr = { .sched_policy = to, .sched_nice = task_nice(current) };
@@ -62,7 +63,7 @@ static void give_up(struct kgmp_batch *batch)
 	batch->since = jiffies + batch->pause;
 }
 
-/* Whether the M would have to wake for a timer before it has stopped for lack of work. */
+/* Whether a timer is due before the batching would end for lack of work. */
 static bool timer_is_near(const struct kgmp_p *p)
 {
 	ktime_t alarm_at = kgmp_peek(p->timers.alarm_at);
@@ -89,7 +90,7 @@ static u64 runs_of(const struct kgmp_p *p)
 	return kgmp_peek(p->events[KGMP_EVENT_run]);
 }
 
-/* The M has run out of work. @p is the P that it will sleep beside, or NULL. */
+/* Starts or stops batching when the M runs out of work. It is the resident of @p, if any. */
 void kgmp_batch_review(struct kgmp_batch *batch, const struct kgmp_p *p)
 {
 	s64 worked_ns;
@@ -115,7 +116,7 @@ void kgmp_batch_sleep(struct kgmp_batch *batch)
 		kgmp_batch_stop(batch);
 }
 
-/* The M has got the CPU, and takes up @p. */
+/* Takes the M's wait for the CPU from its credit. The M is about to take up @p. */
 void kgmp_batch_woke(struct kgmp_batch *batch, const struct kgmp_p *p)
 {
 	u64 awake_at = kgmp_peek(p->awake_at);
@@ -123,7 +124,7 @@ void kgmp_batch_woke(struct kgmp_batch *batch, const struct kgmp_p *p)
 
 	batch->woke_at = ktime_get_mono_fast_ns();
 	batch->runs = runs_of(p);
-	/* Such a P has been awake since before the M slept, which says nothing about this wait. */
+	/* A P that was handed off woke before the M slept, so awake_at is no measure then. */
 	if (!was_handed_off)
 		batch->credit_ns -= batch->woke_at - awake_at;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Counting a group's memory. Pools keep this off the paths that are taken all the time. */
+/* Counting a group's memory. Hot paths take their objects from pools, and so never come here. */
 #include <linux/rcupdate.h>
 #include <linux/slab.h>
 
@@ -65,7 +65,7 @@ void kgmp_budget_uncharge(struct kgmp_budget *budget, enum kgmp_memory_kind kind
 	atomic64_sub(bytes, &budget->total.held);
 }
 
-/* For pages that become idle, which never fails, or cease to be. */
+/* Changes the kind of pages that become idle, which never fails, or that stop being idle. */
 int kgmp_budget_move(struct kgmp_budget *budget, enum kgmp_memory_kind from,
 		     enum kgmp_memory_kind to, u64 bytes)
 {
@@ -76,7 +76,7 @@ int kgmp_budget_move(struct kgmp_budget *budget, enum kgmp_memory_kind from,
 	return 0;
 }
 
-/* For whoever has just pooled more than it means to keep for good. */
+/* Schedules a review. Call it when a pool has grown past the size that it keeps permanently. */
 void kgmp_budget_review_soon(struct kgmp_budget *budget)
 {
 	if (budget->review && !delayed_work_pending(budget->review))
@@ -118,7 +118,7 @@ void kgmp_budget_free(struct kgmp_budget *budget, enum kgmp_memory_kind kind, vo
 	kgmp_budget_uncharge(budget, kind, kmalloc_size_roundup(size));
 }
 
-/* The same, for memory that readers may still be in until an RCU grace period has passed. */
+/* As kgmp_budget_free(), for memory that RCU readers may still be using. */
 void kgmp_budget_free_rcu(struct kgmp_budget *budget, enum kgmp_memory_kind kind, void *memory,
 			  size_t size)
 {

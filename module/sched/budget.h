@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a group makes the kernel hold, by kind, and the limit on all of it together. */
+/* A budget counts the memory that the kernel holds for a group, by kind, and limits the sum. */
 #ifndef _KGMP_SCHED_BUDGET_H
 #define _KGMP_SCHED_BUDGET_H
 
@@ -16,7 +16,7 @@ struct kgmp_gauge {
 	atomic64_t peak;
 };
 
-/* Starts as zero, which is no limit and no reviews. */
+/* A budget that is all zero has no limit and no reviews. */
 struct kgmp_budget {
 	u64 limit;
 	atomic64_t charged; /* all kinds but idle pages, which give way to any other */
@@ -36,8 +36,8 @@ int kgmp_budget_move(struct kgmp_budget *budget, enum kgmp_memory_kind from,
 void kgmp_budget_review_soon(struct kgmp_budget *budget);
 
 /*
- * For the kernel's own objects. These may sleep: before they fail, they free what the group has
- * spare, so the caller holds none of its locks. A free is told the size that was asked for.
+ * For kernel objects. These may sleep, and free the group's spare memory before they fail, so the
+ * caller must hold none of the group's locks. Pass a free the size that was asked for.
  */
 int kgmp_budget_obtain(struct kgmp_budget *budget, enum kgmp_memory_kind kind, u64 bytes);
 void *kgmp_budget_alloc(struct kgmp_budget *budget, enum kgmp_memory_kind kind, size_t size,
@@ -52,7 +52,7 @@ static inline u64 kgmp_budget_held(const struct kgmp_budget *budget, enum kgmp_m
 	return atomic64_read(&budget->kinds[kind].held);
 }
 
-/* The bytes by which idle pages take the group past its limit, were it to hold @more. */
+/* By how many bytes the group, with its idle pages, would be past its limit if it held @more. */
 static inline u64 kgmp_budget_excess(const struct kgmp_budget *budget, u64 more)
 {
 	u64 total = atomic64_read(&budget->total.held) + more;

@@ -1,19 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Ready before busy. A G is busy once it has run for a slice without waiting, and any other
- * runnable G is ready. A P runs a busy G only if it has no ready one, and stops it as soon as it
- * has. The two sides of that are:
+ * Ready Gs run before busy ones. A G is busy once it has run for a slice without waiting, and any
+ * other runnable G is ready. A P runs a busy G only if it has no ready one, and preempts it as soon
+ * as one arrives. The two sides take these steps:
  *
  *	starting a busy G		making a G ready
  *	  set p->preemptible		  publish the G
  *	  smp_mb()			  smp_mb()
  *	  a ready G? stop		  p->preemptible? end the step
  *
- * A step that is just starting can miss that end, since it has no barrier. The tick then ends it.
+ * A step that is just starting has no barrier, and can miss the request to end. The next tick then
+ * ends it.
  *
- * The exception is the floor. For each tick that ready Gs have had while busy ones waited, the P
- * owes the busy ones a quarter of a tick, and pays in a run that nothing preempts. They so keep a
- * fifth of the P, in pieces that are short if the ready Gs' runs are.
+ * So that busy Gs do not starve, they have a minimum share of the P, the floor. For each tick that
+ * ready Gs use while busy ones wait, the P owes the busy ones a quarter of a tick. It pays that in
+ * a floor run, which no ready G preempts. Busy Gs thus keep a fifth of the P, in runs that are
+ * short if the ready Gs' runs are.
  */
 #include <kunit/visibility.h>
 #include <linux/sched/clock.h>
@@ -24,7 +26,7 @@
 
 #define SLICE_NS (KGMP_SLICE_TICKS * KGMP_TICK_NS)
 #define FLOOR_PART 4
-/* Under the checkers, setting a timer takes longer than these short times would leave. */
+/* With KASAN or lockdep, merely setting a timer would use up the short times below. */
 #define STRETCH (IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_LOCKDEP) ? KGMP_SLICE_TICKS : 1)
 #define MIN_FLOOR_NS (STRETCH * KGMP_TICK_NS / FLOOR_PART)
 #define MAX_FLOOR_NS (SLICE_NS / FLOOR_PART)
@@ -32,7 +34,7 @@
 #define NAP_NS (STRETCH * 50 * NSEC_PER_USEC)
 #define MAX_NAPS_NS (2 * NSEC_PER_MSEC)
 
-/* How long a hastened G counts as ready. */
+/* How long a G counts as ready after kgmp_hasten(). */
 #define HASTE_TICKS 2
 
 /* Any context. Ends the busy G's step, or the nap before it. */
@@ -51,7 +53,7 @@ void kgmp_busy_preempt(struct kgmp_p *p)
 		wake_up_process(m->task);
 }
 
-/* Any context. Ready Gs wait, and no P is idle: has a P that runs a busy G come for them. */
+/* Any context. Ready Gs wait and no P is idle, so asks a P that runs a busy G to steal them. */
 void kgmp_busy_recruit(struct kgmp_sched *sched)
 {
 	unsigned int id;
@@ -90,7 +92,7 @@ static void owe(struct kgmp_busy *busy, u64 ready_ns)
 	busy->owed_ns = min_t(u64, busy->owed_ns + ready_ns / FLOOR_PART, MAX_FLOOR_NS);
 }
 
-/* About once a tick. */
+/* Adds to what the P owes its busy Gs. Called about once a tick. */
 void kgmp_busy_account(struct kgmp_p *p)
 {
 	unsigned long ticks = READ_ONCE(p->ticks);
@@ -166,7 +168,7 @@ static bool may_begin(struct kgmp_m *m, struct kgmp_p *p)
 	return !ready_gs_wait(p) && let_threads_run(m, p);
 }
 
-/* Takes the busy G whose turn it is, for kgmp_busy_end() to follow. NULL to look for a G again. */
+/* Takes the next busy G; kgmp_busy_end() must follow. After NULL, look for a ready G again. */
 struct kgmp_g *kgmp_busy_begin(struct kgmp_m *m, struct kgmp_p *p)
 {
 	struct kgmp_busy *busy = &p->busy;
@@ -202,11 +204,11 @@ bool kgmp_busy_end(struct kgmp_p *p)
 
 	if (!busy->running)
 		return false;
-	/* Runs on the floor start after one tick and end before the next, so ticks miss them. */
+	/* A floor run can fit between two ticks, so it is timed by the clock. */
 	ns = max_t(s64, local_clock() - busy->began_at, 0);
 	busy->slice_ns += ns;
 	busy->owed_ns -= min(ns, busy->owed_ns);
-	/* Or ready Gs that share a slice would get a new one each time. */
+	/* Otherwise ready Gs that share a slice would get a new one after each floor run. */
 	if (busy->on_floor)
 		p->slice_start = busy->ready_slice_start;
 	busy->running = false;
@@ -221,7 +223,7 @@ static void make_ready_for_a_moment(struct kgmp_g *g)
 	WRITE_ONCE(g->used, KGMP_SLICE_TICKS - HASTE_TICKS);
 }
 
-/* Puts away a G that has been stopped. */
+/* Queues a G that has been preempted. */
 void kgmp_busy_put_stopped(struct kgmp_p *p, struct kgmp_g *g)
 {
 	bool slice_left = kgmp_busy_end(p);
@@ -255,7 +257,7 @@ void kgmp_hasten(struct kgmp_group *group, s64 id)
 	g = kgmp_ids_find_alive(&group->ids, id);
 	if (!g || READ_ONCE(g->id) != id || !kgmp_g_is_busy(g))
 		return;
-	/* This is for a G that is running, or on its way between two queues. */
+	/* The flag catches a G that is running, or is on its way between two queues. */
 	WRITE_ONCE(g->hastened, true);
 	if (kgmp_g_state(g) == KGMP_TASK_RUNNABLE && take_out(g)) {
 		make_ready_for_a_moment(g);

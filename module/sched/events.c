@@ -11,7 +11,7 @@
 
 const char *const kgmp_event_names[KGMP_NR_EVENTS] = { KGMP_EVENTS(EVENT_NAME) };
 
-/* The pool's test inlines these. */
+/* The KUnit test of the pool inlines code that uses these tracepoints. */
 #if IS_ENABLED(CONFIG_KUNIT)
 EXPORT_TRACEPOINT_SYMBOL_GPL(kgmp_pool_hit);
 EXPORT_TRACEPOINT_SYMBOL_GPL(kgmp_pool_miss);

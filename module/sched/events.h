@@ -45,7 +45,7 @@ u64 kgmp_event_total(const struct kgmp_sched *sched, enum kgmp_event event);
 			trace_kgmp_##event(__p ? __p->id : -1, __VA_ARGS__);       \
 	} while (0)
 
-/* An event of a G, of a group's pool, of a thread, and of @n Gs that move at once. */
+/* These note an event of a G, of a group's pool, of a thread, and of Gs that move together. */
 #define kgmp_note(event, p, g, ...) __kgmp_note(event, (g)->group->sched, p, 1, g, ##__VA_ARGS__)
 #define kgmp_note_pool(event, p, group) __kgmp_note(event, (group)->sched, p, 1, group)
 #define kgmp_note_thread(event, sched, p, task) __kgmp_note(event, sched, p, 1, task, sched)

@@ -16,8 +16,8 @@ void kgmp_g_launch_one_outside(struct kgmp_g *g);
 s64 kgmp_g_start(struct kgmp_g *parent, struct kgmp_g *g, kgmp_step_fn step);
 
 /*
- * Makes a G of its group alive, and returns its id. The caller must now launch it.
- * With @p, the caller is a running G of the same group.
+ * Makes @g, which is in its group already, alive and returns its id. The caller must then launch
+ * it. With @p, the caller is a running G of the same group.
  */
 static __always_inline s64 kgmp_g_begin(struct kgmp_p *p, struct kgmp_g *g, kgmp_step_fn step)
 {
@@ -65,7 +65,7 @@ static __always_inline void kgmp_g_end(struct kgmp_p *p, struct kgmp_g *g)
 	WRITE_ONCE(g->alive, false);
 	WRITE_ONCE(g->id, (g->id + KGMP_ID_GENERATION) & S64_MAX);
 	group->ops->recycle(p, g);
-	/* The last touch of the group. Both pair with the barrier in is_drained(). */
+	/* The group may be freed after this. Both pair with the barrier in is_drained(). */
 	if (likely(p))
 		smp_store_release(&local->released, local->released + 1); /* see above */
 	else

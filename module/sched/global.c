@@ -2,15 +2,17 @@
 /*
  * The global queue, which is also where groups get their fair shares.
  *
- * Each group has a queue of ready Gs here, and one of busy Gs. A P that needs work draws on the
- * group that has had the least CPU time. Local queues know nothing of groups. Instead,
- * once a slice and only if groups compete, a P hands all its Gs back and draws again.
+ * Each group has a queue of ready Gs here, and one of busy Gs. A P that needs work draws from the
+ * group with the least virtual time, which is its CPU time, raised if that lags more than
+ * MAX_CREDIT_NS behind the leading group's. A P's own queues know nothing of groups. Instead, once
+ * a slice and only if groups compete, the P hands all its Gs back and draws again. The group that
+ * it draws is its favoured one for that slice.
  */
 #include "sched/runq.h"
 
 /* How much CPU time a group can save up by not asking for it. */
 #define MAX_CREDIT_NS (100 * NSEC_PER_MSEC)
-/* Gs that are queued with interrupts off. A backlog can hold a million. */
+/* The most Gs that are queued in one go, with interrupts off. A backlog can hold a million. */
 #define MAX_PUT 256U
 /* A longer backlog is sorted into the groups' queues once, not searched in every slice. */
 #define MAX_SEARCH 4096
@@ -22,12 +24,12 @@ void kgmp_global_init(struct kgmp_global *global)
 	global->leading_ns = MAX_CREDIT_NS;
 }
 
-/* What a draw is for. */
+/* Which Gs a draw may take. */
 enum want {
 	READY = BIT(0),
 	BUSY = BIT(1),
-	FAVOURED = BIT(2), /* if it is some group's turn on the P, only from that group */
-	NO_RICHER = BIT(3), /* likewise, or from a group that has had no more time than that one */
+	FAVOURED = BIT(2), /* if the P has a favoured group, only from that group */
+	NO_RICHER = BIT(3), /* from that group, or one with no more virtual time */
 };
 
 static __always_inline unsigned int length_of(const struct kgmp_group *group, enum want want)
@@ -78,7 +80,7 @@ void kgmp_global_put_one(struct kgmp_g *g)
 	kgmp_global_put(g->group->sched, &gs);
 }
 
-/* Any context. For a caller without a P: puts @gs, and sees to it that a P comes for them. */
+/* Any context. For a caller without a P: queues @gs, and makes sure that a P comes for them. */
 void kgmp_global_offer(struct kgmp_sched *sched, struct kgmp_queue *gs)
 {
 	kgmp_global_put(sched, gs);
@@ -134,7 +136,7 @@ static __always_inline struct kgmp_group *neediest_group(const struct kgmp_p *p,
 	return neediest;
 }
 
-/* Moves up to @max of @from to @to, leaving the other Ps their parts. Returns how many. */
+/* Moves this P's share of @from, at most @max Gs, to @to. Returns how many. */
 static __always_inline int take_part(struct kgmp_p *p, struct kgmp_queue *from, struct kgmp_g **to,
 				     unsigned int max)
 {
@@ -156,8 +158,9 @@ static __always_inline void relist(struct kgmp_global *global, struct kgmp_group
 }
 
 /*
- * Moves up to @max Gs of one group to p->batch, the ready ones first. Returns how many. It is inline
- * so that each caller pays only for what it wants: among many Gs, every other yield comes here.
+ * Moves up to @max Gs of one group to p->batch, the ready ones first, and returns how many. It is
+ * inline so that each caller pays only for its own @want: with many Gs, every other yield comes
+ * here.
  */
 static __always_inline unsigned int draw(struct kgmp_p *p, enum want want, unsigned int max)
 {
@@ -171,7 +174,7 @@ static __always_inline unsigned int draw(struct kgmp_p *p, enum want want, unsig
 		group = neediest_group(p, want);
 		if (!group)
 			return 0;
-		/* The busy ones always get a place, or a flood of ready ones would keep them here. */
+		/* Keep a place for a busy G, or a flood of ready Gs would shut them out. */
 		if (want & BUSY && group->busy.length && max > 1)
 			busy = 1;
 		if (want & READY)
@@ -215,7 +218,7 @@ bool kgmp_global_has_ready(struct kgmp_p *p)
 }
 
 /*
- * For a P that has work of its own. It keeps to the group whose turn it is:
+ * Takes one ready G for a P that has work of its own. It draws only from the favoured group:
  * otherwise a group that yields often would give its whole share away.
  */
 struct kgmp_g *kgmp_global_take_one(struct kgmp_p *p)
@@ -225,7 +228,7 @@ struct kgmp_g *kgmp_global_take_one(struct kgmp_p *p)
 	return draw(p, READY | FAVOURED, 1) ? p->batch[0] : NULL;
 }
 
-/* The same for one busy G, which joins those of the P. */
+/* Moves one busy G of the favoured group to the P's queues. */
 void kgmp_global_take_busy(struct kgmp_p *p)
 {
 	if (READ_ONCE(p->sched->global.nr_busy) && draw(p, BUSY | FAVOURED, 1))
@@ -240,7 +243,7 @@ struct kgmp_g *kgmp_global_take_ready(struct kgmp_p *p)
 	return unpack(p, draw(p, READY | NO_RICHER, ARRAY_SIZE(p->batch)));
 }
 
-/* The same for a P that has no Gs at all. */
+/* As kgmp_global_take_ready(), for a P that has no Gs at all. It takes busy Gs too. */
 struct kgmp_g *kgmp_global_take_batch(struct kgmp_p *p)
 {
 	return unpack(p, draw(p, READY | BUSY, ARRAY_SIZE(p->batch)));
@@ -305,7 +308,7 @@ static struct kgmp_g *start_turn(struct kgmp_p *p)
 	return unpack(p, count);
 }
 
-/* Gives @p to the group whose turn it is, and returns the G to go on with, if any. */
+/* Chooses the favoured group of @p for the next slice. Returns the G to run, if there is one. */
 struct kgmp_g *kgmp_global_share(struct kgmp_p *p)
 {
 	struct kgmp_queue gs = {};

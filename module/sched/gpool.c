@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Dead Gs wait here, with their first stacks, for their next life. Each P keeps
- * a few of each group without a lock, and trades batches with the group's list.
- * They never pass to another group. What a peak leaves on that list is freed once it
- * has lain unused from one review of the group's memory to the next.
+ * Gs that have exited wait here, with their first stack segments, to be reused. Each P keeps a few
+ * of each group's Gs without a lock, and trades batches with the group's list. A G never passes to
+ * another group. Gs that stay on that list from one review of the group's memory to the next are
+ * freed.
  */
 #include <kunit/visibility.h>
 
 #include "sched/gpool.h"
 
 #define MAX_BATCH 32
-/* On the group's list, beside those of the Ps. So few ask for no review. */
+/* The group's list keeps this many Gs permanently, apart from those that the Ps keep. */
 #define KEPT_FOR_GOOD 64
 
-/* Gs kept by other Ps count against a cap on Gs, so keep those to 1/64 of it. */
+/* Gs that Ps keep count against the cap on Gs, so this limits them to 1/64 of @max_gs. */
 void kgmp_gpool_size(struct kgmp_group *group, unsigned int max_gs)
 {
 	group->pool_batch = min(max_gs / (2 * 64 * num_possible_cpus()), MAX_BATCH);
@@ -67,7 +67,7 @@ unsigned int kgmp_gpool_spill(struct kgmp_group *group, struct llist_head *gs, u
 	return spill(group, gs, max);
 }
 
-/* The P, if there is one, has none left, and gets a batch. */
+/* Takes a G from the group's list. Unless @p is NULL, its empty pool gets a batch too. */
 struct kgmp_g *kgmp_gpool_get_shared(struct kgmp_group *group, struct kgmp_p *p)
 {
 	LLIST_HEAD(drawn);
@@ -82,7 +82,7 @@ struct kgmp_g *kgmp_gpool_get_shared(struct kgmp_group *group, struct kgmp_p *p)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_gpool_get_shared);
 
-/* The P, if there is one, has no room left, and gives up a batch. */
+/* Puts @g on the group's list. @p, unless it is NULL, has a full pool and gives up a batch too. */
 void kgmp_gpool_put_shared(struct kgmp_p *p, struct kgmp_g *g)
 {
 	struct kgmp_group *group = g->group;
@@ -97,7 +97,7 @@ void kgmp_gpool_put_shared(struct kgmp_p *p, struct kgmp_g *g)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_gpool_put_shared);
 
-/* A sum of moving parts, for observers. */
+/* For observers. The parts change while they are added up, so the sum is approximate. */
 unsigned int kgmp_gpool_length(struct kgmp_group *group)
 {
 	unsigned int id, length = kgmp_peek(group->pool_length);
@@ -107,7 +107,10 @@ unsigned int kgmp_gpool_length(struct kgmp_group *group)
 	return length;
 }
 
-/* Starts a review. Returns how many Gs are to go: those that were not needed, or with @all, all. */
+/*
+ * Starts a review, and returns how many Gs to free: those unused since the last review, or with
+ * @all the whole of the group's list.
+ */
 unsigned int kgmp_gpool_surplus(struct kgmp_group *group, bool all)
 {
 	unsigned int unused;
@@ -123,9 +126,9 @@ unsigned int kgmp_gpool_surplus(struct kgmp_group *group, bool all)
 }
 
 /*
- * As kgmp_gpool_draw(), for Gs that are to be freed. They leave *@total in the same move, so
- * whoever finds the pool empty also finds room for a new G. A group that has stopped keeps its Gs:
- * the stack of the one that stopped it may yet be read.
+ * As kgmp_gpool_draw(), for Gs that are to be freed. They are subtracted from *@total under the
+ * same lock, so whoever finds the pool empty also finds room for a new G. A group that has stopped
+ * keeps its Gs, since the owner may yet read the stack of the G that stopped it.
  */
 unsigned int kgmp_gpool_retire(struct kgmp_group *group, struct llist_head *gs, unsigned int max,
 			       atomic_t *total)

@@ -9,7 +9,7 @@ void kgmp_gpool_size(struct kgmp_group *group, unsigned int max_gs);
 struct kgmp_g *kgmp_gpool_get_shared(struct kgmp_group *group, struct kgmp_p *p);
 void kgmp_gpool_put_shared(struct kgmp_p *p, struct kgmp_g *g);
 
-/* For a caller that needs or returns many at once. Both give how many have moved. */
+/* These take Gs from the group's list, or return them to it. Both give how many have moved. */
 unsigned int kgmp_gpool_draw(struct kgmp_group *group, struct llist_head *gs, unsigned int max);
 unsigned int kgmp_gpool_spill(struct kgmp_group *group, struct llist_head *gs, unsigned int max);
 
@@ -35,7 +35,7 @@ static __always_inline struct kgmp_g *kgmp_gpool_take(struct kgmp_group *group, 
 	return container_of(node, struct kgmp_g, link);
 }
 
-/* From the P's own pool, or NULL. That does not count as a miss. */
+/* Takes a G from the P's own pool. If that is empty it gives NULL, and counts no miss. */
 static __always_inline struct kgmp_g *kgmp_gpool_get_local(struct kgmp_group *group,
 							   struct kgmp_p *p)
 {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An M names the group whose step it is in. A grace period starts by setting a mark in that word
- * of each such M, and is over when no mark is left: the end of a step overwrites the whole word.
+ * During a step, m->stepping points to the G's group. A grace period starts by setting AWAITED in
+ * that word of each M that is in a step of the group. It is over when no M has the mark any more,
+ * since the end of a step overwrites the whole word.
  */
 #include <linux/rculist.h>
 
@@ -9,7 +10,7 @@
 
 #define AWAITED 1UL
 
-/* Of every scheduler, guests too. */
+/* The Ms of every scheduler, guests included. */
 static LIST_HEAD(all_ms);
 static DEFINE_SPINLOCK(all_ms_lock);
 
@@ -19,7 +20,7 @@ void kgmp_grace_add_m(struct kgmp_m *m)
 	list_add_rcu(&m->grace_link, &all_ms);
 }
 
-/* @m must last for an RCU grace period more. */
+/* The caller must not free @m until an RCU grace period has passed. */
 void kgmp_grace_remove_m(struct kgmp_m *m)
 {
 	guard(spinlock)(&all_ms_lock);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Waiting out a group's steps: RCU for readers that may sleep, at two plain stores a step.
- * Whoever has unpublished something calls kgmp_grace_start(), and frees it once kgmp_grace_is_over().
+ * Grace periods for a group's steps. This is like RCU for readers that may sleep, and costs each
+ * step only two stores. Whoever has unpublished an object calls kgmp_grace_start(), and frees the
+ * object once kgmp_grace_is_over().
  */
 #ifndef _KGMP_SCHED_GRACE_H
 #define _KGMP_SCHED_GRACE_H

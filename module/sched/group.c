@@ -68,7 +68,7 @@ int kgmp_group_add(struct kgmp_group *group, struct kgmp_g *g)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_group_add);
 
-/* @proc is a possible CPU, or KGMP_ALL_PROCS. The sums are of a moving target. */
+/* @proc is a P's id, or KGMP_ALL_PROCS. The counts change while they are added up. */
 void kgmp_group_read_counts(struct kgmp_group *group, int proc, struct kgmp_group_counts *counts)
 {
 	int id;
@@ -93,7 +93,7 @@ void kgmp_group_read_counts(struct kgmp_group *group, int proc, struct kgmp_grou
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_group_read_counts);
 
-/* The part of a drain that a step can do: no G starts or parks from now on. */
+/* From now on no G starts or parks. This begins a drain, and unlike the rest a step may call it. */
 void kgmp_group_stop(struct kgmp_group *group)
 {
 	/* Pairs with the barrier in kgmp_g_count_outside(). */
@@ -114,9 +114,10 @@ static void interrupt_all(struct kgmp_ids *ids)
 }
 
 /*
- * The sums are no snapshot, so their order matters. Whoever sees a G released also sees it begun,
- * and all that it began. The two can therefore be equal only if each G counted as begun is gone,
- * with all its offspring. And since the group has stopped, no G can come from outside.
+ * The counters change while they are read, so the order matters: first the released Gs, then the
+ * spawned ones. Whoever sees a G as released also sees its spawn, and the spawns that it made. So
+ * the two sums are equal only if each G that was counted has gone, with all its descendants. And
+ * since the group has stopped, no new G can come from outside.
  */
 static bool is_drained(struct kgmp_group *group)
 {

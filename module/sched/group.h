@@ -12,7 +12,7 @@
 #include "sched/queue.h"
 #include "sched/turns.h"
 
-/* For counters and hints that only their owner may read exactly. */
+/* Reads a counter or a hint that another CPU may be changing with plain stores. */
 #define kgmp_peek(value) data_race(READ_ONCE(value))
 
 struct kgmp_p;
@@ -35,11 +35,11 @@ struct kgmp_group_local {
 	unsigned int pool_length;
 };
 
-/* What the scheduler asks of a group's maker. @p is the caller's own P, or NULL. */
+/* Callbacks of the code that made the group. @p is the caller's own P, or NULL. */
 struct kgmp_group_ops {
 	/* Takes a G that has exited. It still has its place in the group's ids. */
 	void (*recycle)(struct kgmp_p *p, struct kgmp_g *g);
-	/* Under the lock of the ids: the life of @g that @id names will be cancelled. Optional. */
+	/* Called under ids.lock, just before @g, whose id is @id, is cancelled. Optional. */
 	void (*cancelling)(struct kgmp_g *g, s64 id);
 	/* For tracing: the number of the function that @g started in. Optional. */
 	u32 (*function)(const struct kgmp_g *g);
@@ -64,13 +64,13 @@ struct kgmp_group {
 	struct kgmp_queue runnable ____cacheline_aligned_in_smp; /* the ready ones */
 	struct kgmp_queue busy;
 	struct list_head runnable_link;
-	u64 virtual_ns; /* CPU time, less what the group did not ask for */
+	u64 virtual_ns; /* CPU time, raised if it lags too far: see virtual_time() */
 
 	spinlock_t pool_lock ____cacheline_aligned_in_smp;
 	struct llist_head pool;
 	unsigned int pool_length;
-	unsigned int pool_unused; /* its least length since the last review */
-	atomic64_t spawned_outside; /* without a P */
+	unsigned int pool_unused; /* the pool's least length since the last review */
+	atomic64_t spawned_outside; /* these three count what happened without a P */
 	atomic64_t exited_outside;
 	atomic64_t released_outside;
 

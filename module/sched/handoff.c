@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Calls that block an M. One that is known to block gives up its P first, and
- * needs a turn: see turns.c. One that should not block only leaves its P where
- * the tick can take it: see stall.c.
+ * Calls that block an M. Before a call that is known to block, the M hands its P off to another M,
+ * and the G needs a turn: see turns.c. During a call that should not block, the M keeps its P
+ * unless the tick takes it: see stall.c.
  */
 #include "sched/step.h"
 
@@ -20,7 +20,7 @@ void kgmp_m_regain_p(struct kgmp_m *m)
 		kgmp_m_raise(m);
 }
 
-/* The same in the middle of a step. */
+/* As kgmp_m_regain_p(), in the middle of a step of @g. */
 noinline void kgmp_g_regain_p(struct kgmp_g *g)
 {
 	struct kgmp_m *m = g->m;
@@ -32,7 +32,7 @@ noinline void kgmp_g_regain_p(struct kgmp_g *g)
 		WRITE_ONCE(g->proc, m->p->id);
 }
 
-/* The call has kept its P. As if it had not, the G is ready, and behind other Gs that are. */
+/* The M kept its P, but the call counts as a wait: the G is ready, and lets others go first. */
 static void count_as_wait(struct kgmp_g *g, struct kgmp_p *p)
 {
 	WRITE_ONCE(g->used, 0);
@@ -65,7 +65,7 @@ int kgmp_block_begin_on(struct kgmp_g *self, const void *disk, bool seldom_sleep
 	if (self->deadline != KTIME_MAX && !self->shielded)
 		kgmp_timer_add(self, self->deadline);
 	m->call = 0;
-	/* More calls on one file system than there are Ps show that these do sleep. */
+	/* If one file system has more calls under way than there are Ps, its calls do sleep. */
 	if (seldom_sleeps && kgmp_turns_in_lane(self) <= kgmp_group_procs(self->group)) {
 		kgmp_m_begin_call(m, NULL);
 	} else if (m->p) {

@@ -2,9 +2,9 @@
 /*
  * Idle Ps, sleeping Ms, and the protocol that wakes them.
  *
- * No runnable G may wait beside an idle P, yet waking a thread for every G would
- * cost more than running it. So an M that is looking for work counts as spinning,
- * and while one spins nobody else is woken. Two sides make that safe:
+ * No runnable G may wait while a P is idle, yet waking a thread for every G would cost more than
+ * running the G. So an M that is looking for work counts as spinning, and while one spins no other
+ * M is woken. No wake-up is lost, because the two sides take these steps:
  *
  *	making a G runnable		giving up a P, or spinning
  *	  publish the G			  mark the P idle, stop spinning
@@ -103,7 +103,7 @@ static struct kgmp_m *take_resident(struct kgmp_p *p)
 	return m;
 }
 
-/* The M that sleeps beside @p, else the warmest spare. */
+/* The resident of @p, else the spare that ran most recently. */
 static struct kgmp_m *take_sleeper(struct kgmp_p *p)
 {
 	struct kgmp_m *m = take_resident(p);
@@ -116,7 +116,7 @@ static struct kgmp_m *take_sleeper(struct kgmp_p *p)
 	return m;
 }
 
-/* No P may starve while an M sleeps: there may never be another M. */
+/* No P may starve while any M sleeps, since making a new M can fail. */
 static struct kgmp_m *take_any_resident(struct kgmp_sched *sched)
 {
 	unsigned int id;
@@ -128,7 +128,10 @@ static struct kgmp_m *take_any_resident(struct kgmp_sched *sched)
 	return NULL;
 }
 
-/* Finds an M for an awake P. Only sysmon can make one, since this may be an interrupt. */
+/*
+ * Finds an M for an awake P, and returns its thread for the caller to wake. If no M sleeps, the P
+ * starves until sysmon has made one: the caller may be an interrupt, and cannot.
+ */
 static struct task_struct *staff(struct kgmp_p *p, bool spinning)
 {
 	struct kgmp_sched *sched = p->sched;
@@ -136,7 +139,7 @@ static struct task_struct *staff(struct kgmp_p *p, bool spinning)
 
 	if (m)
 		return give(p, m, spinning);
-	/* The M spins when it comes; meanwhile it must not keep others from being woken. */
+	/* The P has no spinner until an M comes, and must not keep others from being woken. */
 	if (spinning)
 		atomic_dec(&sched->nr_spinning);
 	WRITE_ONCE(p->m, NULL);
@@ -145,7 +148,7 @@ static struct task_struct *staff(struct kgmp_p *p, bool spinning)
 	return NULL;
 }
 
-/* Puts an M without a P where it is of most use. */
+/* Gives @m a starved P and returns the thread to wake, or else makes @m a spare. */
 static struct task_struct *shelve(struct kgmp_m *m)
 {
 	struct kgmp_sched *sched = m->sched;
@@ -180,7 +183,7 @@ static unsigned long lock_sched(struct kgmp_sched *sched) __acquires(&sched->loc
 	return flags;
 }
 
-/* Interrupts stay off over the wake-up, and so RCU keeps @task. */
+/* Interrupts stay off until after the wake-up, so RCU keeps @task from being freed. */
 static void unlock_and_wake(struct kgmp_sched *sched, unsigned long flags, struct task_struct *task)
 	__releases(&sched->lock)
 {
@@ -192,7 +195,7 @@ static void unlock_and_wake(struct kgmp_sched *sched, unsigned long flags, struc
 	local_irq_restore(flags);
 }
 
-/* An idle P, if possible one that has an M which last ran on another CPU than the caller's. */
+/* An idle P, if possible one whose resident last ran on another CPU than the caller's. */
 static struct kgmp_p *pick_idle(struct kgmp_sched *sched)
 {
 	struct kgmp_p *fallback = NULL;
@@ -215,7 +218,7 @@ void kgmp_start_spinner(struct kgmp_sched *sched, struct kgmp_p *preferred)
 	unsigned long flags;
 	struct kgmp_p *p;
 
-	/* Preempted after the claim, the caller would keep every other waker from acting. */
+	/* If the caller were preempted after the cmpxchg, no other waker could start a spinner. */
 	guard(preempt)();
 	if (atomic_cmpxchg(&sched->nr_spinning, 0, 1))
 		return;
@@ -271,7 +274,7 @@ static bool work_anywhere(struct kgmp_sched *sched)
 	return false;
 }
 
-/* The second side of the protocol. @idled is the P just given up, if any. */
+/* The right-hand side of the protocol above. @idled is the P just given up, or NULL. */
 static void look_again(struct kgmp_sched *sched, struct kgmp_p *idled)
 {
 	/* Pairs with the barriers in kgmp_wake_spinner() and kgmp_p_kick(). */
@@ -282,7 +285,7 @@ static void look_again(struct kgmp_sched *sched, struct kgmp_p *idled)
 		kgmp_start_spinner(sched, idled);
 }
 
-/* False if enough Ms spin already: half as many as there are busy Ps. */
+/* False if enough Ms spin already: half as many as there are awake Ps. */
 bool kgmp_m_start_spinning(struct kgmp_m *m)
 {
 	struct kgmp_sched *sched = m->sched;
@@ -343,7 +346,7 @@ void kgmp_m_go_spare(struct kgmp_m *m)
 	unlock_and_wake(sched, flags, shelve(m));
 }
 
-/* The M stops sleeping before its time. It may have been given a P, or retired, just before. */
+/* Stops listing @m as a sleeper. It may have been given a P, or been retired, just before. */
 void kgmp_m_withdraw(struct kgmp_m *m)
 {
 	guard(raw_spinlock_irqsave)(&m->sched->lock);
@@ -353,7 +356,7 @@ void kgmp_m_withdraw(struct kgmp_m *m)
 		unlink_spare(m);
 }
 
-/* Keeps a spare for each idle P that has lost its M, so that its next wake-up is quick. */
+/* Gives each idle P without a resident a spare, so that the P's next wake-up is quick. */
 static void adopt_spares(struct kgmp_sched *sched)
 {
 	unsigned int id;
@@ -366,8 +369,8 @@ static void adopt_spares(struct kgmp_sched *sched)
 }
 
 /*
- * Retires an M that has been spare for @idle_for jiffies, and returns it, though one that frees
- * itself may be gone already. @more: there are other spares.
+ * Retires an M that has been spare for @idle_for jiffies, and returns it. Without ops->reap the M
+ * frees itself, and may be gone already. *@more says whether there were any spares.
  */
 struct kgmp_m *kgmp_m_retire_stale(struct kgmp_sched *sched, unsigned long idle_for, bool *more)
 {
@@ -389,14 +392,14 @@ struct kgmp_m *kgmp_m_retire_stale(struct kgmp_sched *sched, unsigned long idle_
 	return m;
 }
 
-/* A P that was borrowed still has its resident, which may be of more use elsewhere by now. */
+/* Makes @p idle. A borrowed P still has its resident, which a starved P may need by now. */
 static struct task_struct *leave_idle(struct kgmp_p *p)
 {
 	mark_idle(p);
 	return p->active && cpumask_empty(&p->sched->starved) ? NULL : evict_resident(p);
 }
 
-/* The caller owns @p and will not run its Gs. */
+/* Passes @p, which the caller holds, to another M; or makes it idle if there is no work. */
 void kgmp_p_hand_off(struct kgmp_p *p)
 {
 	struct kgmp_sched *sched = p->sched;
@@ -436,7 +439,7 @@ struct kgmp_p *kgmp_p_take_idle(struct kgmp_m *m, struct kgmp_p *preferred)
 	if (p)
 		set_holder(p, m);
 	unlock_and_wake(sched, flags, task);
-	/* A starved P may have stood in for a spinner. */
+	/* A waker may have left that P starved instead of starting a spinner. */
 	look_again(sched, NULL);
 	return p;
 }
@@ -456,7 +459,10 @@ struct kgmp_p *kgmp_p_borrow(struct kgmp_m *m)
 	return p;
 }
 
-/* The world does not stop: an inactive P's M passes its Gs on when it next looks. */
+/*
+ * No M has to stop for this. The M of a P that is now inactive passes its Gs on when it next looks
+ * for a G.
+ */
 void kgmp_p_set_active(struct kgmp_p *p, bool active)
 {
 	struct kgmp_sched *sched = p->sched;

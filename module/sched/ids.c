@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Handing out ids, and taking them back. The slot of a free index holds the next free index and
- * the one before as a value, so that a page without a G can leave the list and be freed.
+ * Handing out ids, and taking them back. The free indices form a doubly linked list: the slot of
+ * each holds its two neighbours as an xarray value. So a page of slots that holds no G can be
+ * unlinked and freed.
  */
 #include <linux/sched.h>
 
@@ -12,7 +13,7 @@ static u32 free_after(void **slot)
 	return xa_to_value(*slot) & KGMP_ID_INDEX_MAX;
 }
 
-/* It means nothing in the first of the list. */
+/* The result is meaningless for the first index of the list. */
 static u32 free_before(void **slot)
 {
 	return xa_to_value(*slot) >> KGMP_ID_INDEX_BITS;
@@ -104,7 +105,10 @@ void kgmp_ids_remove(struct kgmp_ids *ids, struct kgmp_g *g)
 	set_neighbours(kgmp_slot(&ids->gs, index), 0, 0);
 	join(ids, index, ids->free);
 	ids->free = index;
-	/* A pooled G has had lives of its own, whose ids stay stale. Generations wrap at bit 63. */
+	/*
+	 * A pooled G's generation grew with each reuse. The next G at this index must start past
+	 * it, so that those ids stay stale. Generations wrap at bit 63.
+	 */
 	if ((s64)((generation - ids->generation) << 1) < 0)
 		generation = ids->generation;
 	ids->generation = (generation + KGMP_ID_GENERATION) & S64_MAX;
@@ -119,7 +123,7 @@ static bool is_all_free(void **page)
 	return true;
 }
 
-/* Returns the page from @first on, if it has no G and so has been taken out. */
+/* If the page of slots that starts at @first holds no G, takes it out and returns it. */
 static void **detach_if_free(struct kgmp_ids *ids, u32 first)
 {
 	void **page;
@@ -138,7 +142,7 @@ static void **detach_if_free(struct kgmp_ids *ids, u32 first)
 	return kgmp_slots_detach(&ids->gs, first);
 }
 
-/* Frees the pages that hold no G, but for the first. May sleep. */
+/* Frees the pages that hold no G, except the first page. May sleep. */
 void kgmp_ids_shrink(struct kgmp_ids *ids)
 {
 	for (u32 first = round_down(kgmp_ids_last(ids), KGMP_PAGE_SLOTS); first;

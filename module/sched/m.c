@@ -39,7 +39,7 @@ void kgmp_m_free(struct kgmp_m *m)
 	call_rcu(&m->rcu, free_now);
 }
 
-/* There can be an M for each turn, for each stall, and for each P, and a spare for each P. */
+/* The limit is an M for each turn at a blocking call, one for each stall, and two for each P. */
 bool kgmp_m_may_add(const struct kgmp_sched *sched)
 {
 	const struct kgmp_turns *turns = &sched->turns;
@@ -105,12 +105,12 @@ bool kgmp_m_take_given(struct kgmp_m *m)
 	return true;
 }
 
-/* For an M that is listed as sleeping. False if it got no P, and is listed no more. */
+/* Sleeps until @m, a resident or a spare, is given a P. After false it has no P, and is neither. */
 bool kgmp_m_await_p(struct kgmp_m *m)
 {
 	const struct kgmp_sched_ops *ops = m->sched->ops;
 
-	/* A spinner that gave up for the CPU's sake may have been handed its P again. */
+	/* A spinner that stopped for need_resched() may have its P back, and so not sleep. */
 	cond_resched();
 	if (ops->batches && !READ_ONCE(m->given))
 		kgmp_batch_review(&m->batch, kgmp_peek(m->beside));

@@ -21,13 +21,13 @@ void kgmp_ready(struct kgmp_g *self, struct kgmp_g *g)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_ready);
 
-/* The same for an M that runs no G. @p is its own P, or NULL. */
+/* As kgmp_ready(), for an M that runs no G. @p is its own P, or NULL. */
 void kgmp_ready_on(struct kgmp_p *p, struct kgmp_g *g)
 {
 	ready(p, NULL, g);
 }
 
-/* The rest of kgmp_park_commit(), for a wait that may end by itself. */
+/* The slow path of kgmp_park_commit(): the wait has a time limit, or is interrupted already. */
 void kgmp_park_arm(struct kgmp_g *g)
 {
 	ktime_t until = g->timer.expires;
@@ -50,20 +50,20 @@ void kgmp_park_arm(struct kgmp_g *g)
 }
 
 /*
- * Ends the wait or blocking call of the life of @g that @id names. The caller has
- * set the flag that says why, so a wait that opens later ends by itself.
+ * Ends the wait or blocking call of @g, if its id is still @id. The caller has set cancelled_id or
+ * stopping, so a wait that opens later ends by itself.
  */
 void kgmp_interrupt(struct kgmp_g *g, s64 id, int result)
 {
 	long needed = result == -ESHUTDOWN ? KGMP_G_OPEN : KGMP_G_OPEN | KGMP_G_INTERRUPTIBLE;
 	long wait;
 
-	/* Pairs with the barriers in kgmp_wait_open() and kgmp_block_begin(). */
+	/* Pairs with the barriers in kgmp_wait_open() and kgmp_turn_take(). */
 	smp_mb();
 	if (READ_ONCE(g->blocked))
 		kgmp_block_interrupt(g, id);
 	do {
-		/* The id is read after the wait that it must belong to. */
+		/* Pairs with kgmp_wait_open(): a later life's wait comes with its new id. */
 		wait = atomic_long_read_acquire(&g->wait);
 		if ((wait & needed) != needed || READ_ONCE(g->id) != id)
 			return;
@@ -82,7 +82,7 @@ enum kgmp_task_state kgmp_g_state(const struct kgmp_g *g)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_g_state);
 
-/* Fills in what any G has, and zeroes the rest. */
+/* Fills in the fields that every G has, and zeroes those that only a runtime's task has. */
 void kgmp_g_describe(const struct kgmp_g *g, struct kgmp_task_info *info)
 {
 	u64 waits = (unsigned long)atomic_long_read_acquire(&g->wait) / KGMP_G_SERIAL;

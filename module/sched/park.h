@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The one way to wait. A G opens a wait, makes itself known to its wakers, and
- * ends its step with KGMP_PARK. It must do so once the wait is open; to back
- * out, it wakes itself first. In its next step g->wait_result says why it woke,
- * and it makes sure that no waker can still find it before it waits again.
+ * Parking, which is the only way in which a G waits. The G opens a wait, puts itself where its
+ * wakers will find it, and ends its step with KGMP_PARK. Once the wait is open it must park; to
+ * back out, it wakes itself first. In its next step g->wait_result says why it woke. It must then
+ * make sure that no waker can still find it before it opens another wait.
  *
- * A waker claims the G, which only one can do, hands over what it has for it,
- * and readies it. Deadlines, cancels and shutdown are wakers like any other.
+ * A waker first claims the G, which only one waker can do. It then hands over what it has for the
+ * G, such as a value, and readies it. Deadlines, cancels and shutdown are wakers like any other.
  *
- * All of it turns on one word, g->wait.
+ * The state of all this is one word, g->wait.
  *
  * A G that opens a wait is still on its M, and a waker can come at once. So two
  * parties must be done before the G can run again: the M, which clears ON_M when
@@ -43,13 +43,13 @@ static __always_inline void __kgmp_wait_open(struct kgmp_g *g, enum kgmp_wait_re
 	g->timer.expires = until;
 	WRITE_ONCE(g->reason, reason);
 	WRITE_ONCE(g->parked_at, jiffies);
-	/* Orders this before the look at the flags, and pairs with kgmp_interrupt(). */
+	/* Pairs with the barrier in kgmp_interrupt(): it sees this wait, or the G sees its flag. */
 	atomic_long_xchg(&g->wait, serial + KGMP_G_OPEN + KGMP_G_ON_M + flags);
 }
 
 /*
- * Ends with a waker's result, -ETIME at @until (KTIME_MAX for never), or what
- * kgmp_interrupted() would say. It takes no lock, and is a full barrier.
+ * Opens a wait that ends with a waker's result, with -ETIME at @until (KTIME_MAX for never), or
+ * with what kgmp_interrupted() would say. It takes no lock, and is a full barrier.
  */
 static __always_inline void kgmp_wait_open(struct kgmp_g *self, enum kgmp_wait_reason reason,
 					   ktime_t until)
@@ -57,7 +57,7 @@ static __always_inline void kgmp_wait_open(struct kgmp_g *self, enum kgmp_wait_r
 	__kgmp_wait_open(self, reason, until, self->shielded ? 0 : KGMP_G_INTERRUPTIBLE);
 }
 
-/* Ends only with a waker's result, or -ESHUTDOWN. */
+/* Opens a wait that ends only with a waker's result, or with -ESHUTDOWN. */
 static inline void kgmp_wait_open_uninterruptible(struct kgmp_g *self, enum kgmp_wait_reason reason)
 {
 	__kgmp_wait_open(self, reason, KTIME_MAX, 0);
@@ -71,7 +71,7 @@ static __always_inline bool kgmp_try_claim(struct kgmp_g *g, long *wait, int res
 	return true;
 }
 
-/* Any context. If true, the G stays put until the caller readies it, which it must. */
+/* Any context. If it returns true, the caller must ready the G, which cannot run until then. */
 static __always_inline bool kgmp_claim(struct kgmp_g *g, int result)
 {
 	long wait = atomic_long_read(&g->wait);
@@ -84,9 +84,9 @@ static __always_inline bool kgmp_claim(struct kgmp_g *g, int result)
 }
 
 /*
- * With @self, the running G that calls this, @g runs next on the same P. With
- * NULL it works in any context, and @g goes to the inbox of its last P. Either
- * may be called under a spinlock.
+ * Makes a claimed G runnable. With @self, the running G that calls this, @g runs next on the same
+ * P. With NULL it works in any context, and @g goes to the inbox of its last P. The caller may hold
+ * a spinlock in either case.
  */
 void kgmp_ready(struct kgmp_g *self, struct kgmp_g *g);
 

@@ -3,10 +3,12 @@
  * A private scheduler. Its Ms and its sysmon are threads of one process, inside ioctls. So
  * cgroups, priorities, signals and credentials apply to them as to any thread.
  *
- * The kernel does much of that on a thread's way back to user space. An M therefore leaves
- * whenever such work is pending, and to run an errand: a call that a step wants made there. To
- * the scheduler, being away is a call like any other: the M leaves its P where the tick can take
- * it. Nothing here depends on a thread ever coming back.
+ * The kernel enforces much of that on a thread's way back to user space. An M therefore leaves its
+ * ioctl whenever such work is pending. It also leaves to run an errand, which is a host call that a
+ * step asks it to make. The scheduler treats the time away like any call that may sleep, so the
+ * tick can take the M's P. Nothing here depends on a thread ever coming back.
+ *
+ * A guest is an M that any thread of the process borrows, to run one new G by itself.
  */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -19,10 +21,10 @@ struct private_sched {
 	struct kgmp_sched sched;
 	struct mutex config_lock; /* for @closed, and changes to the active Ps */
 	bool closed;
-	struct kgmp_m *last_m; /* for a drain's thread, since the process may have none left */
-	struct kgmp_m *guest; /* an M that no thread is using; taken by xchg() */
+	struct kgmp_m *last_m; /* for the thread of a drain: the process may have no M left */
+	struct kgmp_m *guest; /* a guest that no thread is using; taken by xchg() */
 	spinlock_t guests_lock; /* for @guests */
-	struct list_head guests; /* more of them */
+	struct list_head guests; /* further unused guests */
 };
 
 static struct private_sched *private_of(struct kgmp_sched *sched)
@@ -30,7 +32,10 @@ static struct private_sched *private_of(struct kgmp_sched *sched)
 	return container_of(sched, struct private_sched, sched);
 }
 
-/* What resume_user_mode_work() would do. Its flag alone is set after every context switch. */
+/*
+ * Whether resume_user_mode_work() has work to do. TIF_NOTIFY_RESUME alone does not say so, since it
+ * can be set after every context switch.
+ */
 static bool has_work_on_return(void)
 {
 	bool pending = task_work_pending(current);
@@ -65,7 +70,7 @@ static void end_blocking(struct kgmp_m *m)
 		kgmp_m_raise(m);
 }
 
-/* This is a signal to a sleep, and none to the process. It cannot end a killable sleep. */
+/* Ends an interruptible sleep without sending the process a signal. A killable sleep goes on. */
 static void interrupt(struct kgmp_m *m)
 {
 	set_tsk_thread_flag(m->task, TIF_NOTIFY_SIGNAL);
@@ -90,7 +95,7 @@ static void help_drain(struct kgmp_sched *sched)
 	}
 }
 
-/* An M must not be frozen in its sleep, where a drain could give it a P. It leaves instead. */
+/* The sleep is not freezable, or a drain could give a P to a frozen M. The M leaves instead. */
 static const struct kgmp_sched_ops ops = {
 	.sleep_state = TASK_INTERRUPTIBLE,
 	.cannot_sleep = cannot_sleep,
@@ -199,8 +204,8 @@ static struct kgmp_m *find_own(struct kgmp_sched *sched, u32 id)
 }
 
 /*
- * The calling thread becomes the M that it was before, with its P if that is still to be had. If
- * *@number is 0 it becomes a new M, whose number is stored there. kgmp_private_work() must follow.
+ * The calling thread becomes the M with *@number again, and takes its P back if it can. If *@number
+ * is 0 it becomes a new M, whose number is stored there. kgmp_private_work() must follow.
  */
 struct kgmp_m *kgmp_private_enter(struct kgmp_sched *sched, u32 *number)
 {
@@ -217,7 +222,7 @@ struct kgmp_m *kgmp_private_enter(struct kgmp_sched *sched, u32 *number)
 	return m;
 }
 
-/* kgmp_ready() for an M between the two calls: the G whose errand it ran goes on next. */
+/* Readies the G whose errand @m has run, to run next. Call it just after kgmp_private_enter(). */
 void kgmp_private_ready(struct kgmp_m *m, struct kgmp_g *g)
 {
 	kgmp_ready_on(m->p, g);
@@ -255,7 +260,7 @@ enum kgmp_work kgmp_private_work(struct kgmp_m *m, void *errand)
 	return m->has_errand ? KGMP_WORK_CALL : KGMP_WORK_AGAIN;
 }
 
-/* It holds no reference to its thread, which a tick can find only while that is inside. */
+/* A guest holds no reference to its thread: a tick finds it only while that thread has a P. */
 static struct kgmp_m *get_guest(struct private_sched *private)
 {
 	struct kgmp_m *m = xchg(&private->guest, NULL);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A P's queues for the Gs that do not belong in its ring: those that are busy, and those whose
- * priority is not normal. There is a queue for each priority of ready Gs, and one for each of busy
- * Gs. They are locked, since they see little traffic, and a P that has none of either skips them.
+ * priority is not normal. There are two tiers, ready and busy, each with a queue for each priority.
+ * A lock is good enough here, since the queues see little traffic, and a P skips them while they
+ * are empty.
  *
  * Among ready Gs and among busy ones, the highest priority goes first. So that none starves, a
  * priority gets one turn once it has been passed over PASSES times for each G that waits above it.
@@ -55,13 +56,13 @@ static void put(struct kgmp_p *p, struct kgmp_tier *tier, struct kgmp_g *g)
 	kgmp_global_put_one(g);
 }
 
-/* The rest of kgmp_runq_put(). */
+/* The slow path of kgmp_runq_put(). */
 void kgmp_rank_put(struct kgmp_p *p, struct kgmp_g *g)
 {
 	put(p, kgmp_g_is_busy(g) ? &p->ranks.busy : &p->ranks.ready, g);
 }
 
-/* Busy Gs that all just yield hold nobody up, and so may take turns in the ring, which is cheaper. */
+/* Busy Gs that all keep yielding delay nobody, so they may share the ring, which is cheaper. */
 static void return_to_ring(struct kgmp_p *p)
 {
 	struct kgmp_tier *tier = &p->ranks.busy;
@@ -78,7 +79,7 @@ static void return_to_ring(struct kgmp_p *p)
 	p->busy.in_ring = true;
 }
 
-/* For a G that has yielded, which goes behind the busy Gs too. */
+/* Queues a G that has yielded, behind the busy Gs too. */
 void kgmp_rank_put_last(struct kgmp_p *p, struct kgmp_g *g)
 {
 	if (!kgmp_p_has_busy(p)) {
@@ -90,7 +91,7 @@ void kgmp_rank_put_last(struct kgmp_p *p, struct kgmp_g *g)
 		return_to_ring(p);
 }
 
-/* For a busy G that has been stopped in the middle of its slice, and is to go on with it. */
+/* Queues a busy G that was preempted in the middle of its slice, so that it finishes that first. */
 void kgmp_rank_put_back(struct kgmp_p *p, struct kgmp_g *g)
 {
 	struct kgmp_ranks *ranks = &p->ranks;
@@ -131,7 +132,7 @@ static struct kgmp_g *take_turn(struct kgmp_ranks *ranks, struct kgmp_tier *tier
 	return pop(ranks, tier, chosen);
 }
 
-/* A priority holds only within a group, so another group's G is passed every other time at most. */
+/* Priority holds only within a group: another group's G is passed at most every other time. */
 static bool must_let_by(struct kgmp_ranks *ranks)
 {
 	const struct kgmp_g *high = kgmp_queue_first(&ranks->ready.queues[HIGH]);
@@ -154,7 +155,7 @@ struct kgmp_g *kgmp_rank_take_ready(struct kgmp_p *p)
 	if (!READ_ONCE(tier->length))
 		return kgmp_ring_pop(&p->ring);
 	guard(raw_spinlock_irqsave)(&ranks->lock);
-	/* The normal queue holds only the ring's oldest G, where no thief takes it unseen. */
+	/* Move the ring's oldest G here, so that no thief takes it while it is being chosen. */
 	g = tier->queues[NORMAL].length ? NULL : kgmp_ring_pop(&p->ring);
 	if (g) {
 		kgmp_queue_push(&tier->queues[NORMAL], g);
@@ -164,7 +165,7 @@ struct kgmp_g *kgmp_rank_take_ready(struct kgmp_p *p)
 	return take_turn(ranks, tier, chosen == HIGH && must_let_by(ranks) ? NORMAL : chosen);
 }
 
-/* The next busy G. *@resumes: it is the one that kgmp_rank_put_back() got. */
+/* The next busy G. *@resumes says whether it is the one that kgmp_rank_put_back() queued. */
 struct kgmp_g *kgmp_rank_take_busy(struct kgmp_p *p, bool *resumes)
 {
 	struct kgmp_ranks *ranks = &p->ranks;
@@ -197,7 +198,7 @@ void kgmp_rank_take_many(struct kgmp_p *p, struct kgmp_tier *tier, bool all, str
 	}
 }
 
-/* Anyone. Takes @g out if it waits among the busy Gs of @p. */
+/* Takes @g out if it waits among the busy Gs of @p. The caller need not hold @p. */
 bool kgmp_rank_remove_busy(struct kgmp_p *p, struct kgmp_g *g)
 {
 	struct kgmp_tier *tier = &p->ranks.busy;

@@ -2,13 +2,13 @@
 /*
  * A P's lock-free ring of runnable Gs.
  *
- * Only the owner writes slots and moves the tail. The owner and thieves all
- * consume: they copy slots out, then move the head with a cmpxchg. If that
- * fails, the slots may have been overwritten and the copies are thrown away.
+ * Only the P's holder writes slots and moves the tail. The holder and thieves, which are other Ps
+ * that steal, all consume: they copy slots out, then move the head with a cmpxchg. If that fails,
+ * the slots may have been overwritten and the copies are thrown away.
  *
  * The release of the tail pairs with a thief's acquire of it, so the thief sees
- * the slots and the Gs. The cmpxchg of the head pairs with the owner's acquire
- * of it, so the owner overwrites no slot that a winner has yet to read.
+ * the slots and the Gs. The cmpxchg of the head pairs with the holder's acquire
+ * of it, so the holder overwrites no slot that a winner has yet to read.
  */
 #ifndef _KGMP_SCHED_RING_H
 #define _KGMP_SCHED_RING_H
@@ -29,16 +29,16 @@ struct kgmp_ring {
 	struct kgmp_g *slots[KGMP_RING_SIZE];
 };
 
-/* Exact for nobody but the owner, and for it only until a thief comes. */
+/* Only a hint, since a thief may take Gs at any moment. */
 static inline u32 kgmp_ring_length(const struct kgmp_ring *ring)
 {
-	/* The head first: it never passes a tail that is read later. */
+	/* Pairs with the cmpxchg of the head, so that the tail read below is not behind it. */
 	u32 head = smp_load_acquire(&ring->head);
 
 	return min_t(u32, READ_ONCE(ring->tail) - head, KGMP_RING_SIZE);
 }
 
-/* Owner only. False if the ring is full. */
+/* Holder only. False if the ring is full. */
 static inline bool kgmp_ring_push(struct kgmp_ring *ring, struct kgmp_g *g)
 {
 	u32 tail = ring->tail;
@@ -52,7 +52,7 @@ static inline bool kgmp_ring_push(struct kgmp_ring *ring, struct kgmp_g *g)
 	return true;
 }
 
-/* Owner only. */
+/* Holder only. */
 static inline struct kgmp_g *kgmp_ring_pop(struct kgmp_ring *ring)
 {
 	u32 head = READ_ONCE(ring->head);

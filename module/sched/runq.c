@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A P's own runnable Gs: runnext, the ring, and the inbox through which those
- * that do not own the P reach it.
+ * A P's own runnable Gs: runnext, the ring, and the inbox. Only the P's holder may add to the first
+ * two, so every other waker uses the inbox.
  */
 #include "sched/runq.h"
 
-/* Ticks without another offer of runnext, unless a thief takes this one. */
+/* After offering runnext to idle Ps, a P makes no offer for this long, unless a thief takes it. */
 #define QUIET_TICKS 10
 
 noinline void kgmp_runq_overflow(struct kgmp_p *p, struct kgmp_g *g)
@@ -20,7 +20,7 @@ noinline void kgmp_runq_overflow(struct kgmp_p *p, struct kgmp_g *g)
 	kgmp_global_put(p->sched, &gs);
 }
 
-/* The rest of kgmp_runq_put_next(): a G has no place in runnext, or else an offer is due. */
+/* The slow path of kgmp_runq_put_next(): queues @displaced, or without one makes an offer. */
 void kgmp_runq_share_next(struct kgmp_p *p, struct kgmp_g *displaced)
 {
 	if (displaced) {
@@ -67,7 +67,7 @@ void kgmp_runq_put_all(struct kgmp_p *p, struct kgmp_queue *gs)
 		kgmp_runq_put(p, g);
 }
 
-/* Busy Gs that yield stay in the ring, which is cheaper, until a G is woken that has to pass them. */
+/* Moves busy Gs that have yielded out of the ring, so that a G that is woken can pass them. */
 void kgmp_runq_sort_ring(struct kgmp_p *p)
 {
 	struct kgmp_queue gs = {};
@@ -87,7 +87,7 @@ void kgmp_backlog_give_up(struct kgmp_p *p)
 	kgmp_global_put(p->sched, &gs);
 }
 
-/* Any context. An interrupt may be on top of the ring's one producer, so it stays out. */
+/* Any context. It leaves the ring alone, since it may have interrupted the ring's one producer. */
 void kgmp_inbox_put(struct kgmp_g *g)
 {
 	struct kgmp_p *p = kgmp_p_at(g->group->sched, g->proc);
@@ -101,9 +101,10 @@ void kgmp_inbox_put(struct kgmp_g *g)
 /*
  * Moves woken Gs of @from to the ring of the caller's @p, oldest first, and returns how many.
  *
- * A burst that overflowed the ring would leave its oldest Gs in the global queue, behind all who
- * are woken later. So the ring is topped up to half, and the rest wait in order in the backlog.
- * Past half, one moves whenever the ring is to run next, lest it stay long and shut them out.
+ * If a burst overflowed the ring, its oldest Gs would go to the global queue, and so run after Gs
+ * that were woken later. So the ring is filled only to half, and the rest wait in order in the
+ * backlog. If the ring is half full already, one G still moves whenever runnext is empty, so that a
+ * ring that stays long cannot starve the backlog.
  */
 unsigned int kgmp_inbox_take(struct kgmp_p *p, struct kgmp_p *from)
 {
@@ -119,7 +120,7 @@ unsigned int kgmp_inbox_take(struct kgmp_p *p, struct kgmp_p *from)
 			kgmp_runq_put(p, kgmp_queue_pop(&from->backlog));
 		left = from->backlog.length;
 	}
-	/* @from may have gone idle while they were on neither list. */
+	/* @from may have gone idle while these Gs were in neither its inbox nor its backlog. */
 	if (left && from != p)
 		kgmp_p_kick(from);
 	return count;

@@ -31,9 +31,10 @@ static __always_inline void kgmp_runq_put(struct kgmp_p *p, struct kgmp_g *g)
 }
 
 /*
- * The G that readies another usually parks a moment later, and a thief would
- * only pull the pair apart. So runnext is offered to idle Ps now and then, and
- * every time for as long as offers are taken. The tick sees to a G left there.
+ * Puts @g in runnext. A G that readies another usually parks a moment later, and a thief would only
+ * move the two onto different CPUs. So an idle P is woken for runnext, which is called an offer,
+ * only now and then; or every time, for as long as thieves take the offers. If the first G does not
+ * park after all, the tick wakes an idle P.
  */
 static __always_inline void kgmp_runq_put_next(struct kgmp_p *p, struct kgmp_g *g)
 {
@@ -43,7 +44,7 @@ static __always_inline void kgmp_runq_put_next(struct kgmp_p *p, struct kgmp_g *
 		kgmp_runq_share_next(p, g);
 		return;
 	}
-	/* Thieves only ever empty it. The release pairs with the cmpxchg in steal_next(). */
+	/* Thieves only empty runnext. The release pairs with the cmpxchg in steal_next(). */
 	if (READ_ONCE(p->runnext))
 		displaced = xchg(&p->runnext, g);
 	else

@@ -2,11 +2,23 @@
 /*
  * Schedulers, their Ps and Ms, and what the scheduler's files ask of each other.
  *
- * A P is the right to run Gs, with the queues that feed it. An M is a thread. A P is idle,
- * or awake: held by an M, or starved, which means that it waits for one.
+ * A G is a task, and an M is a thread that runs Gs. A P is the right to run Gs, with the queues
+ * that feed it. main.c defines the module's other terms; these are the scheduler's own:
+ *
+ *	idle, awake	An idle P has no work. An awake one is held by an M, or is starved.
+ *	starved		The P is awake, and waits for an M.
+ *	spinning	The M holds a P, and is looking for Gs to steal from other Ps.
+ *	resident	The M that sleeps while its P is idle, and is woken first for that P.
+ *	spare		A sleeping M that is no P's resident.
+ *	tick		A P's timer, which fires every millisecond while an M holds the P.
+ *	slice		The KGMP_SLICE_TICKS ticks after which a G is preempted.
+ *	busy, ready	A runnable G is busy if it has run for a slice without waiting, else ready.
+ *	runnext		A P's slot for the G that it runs next, ahead of its ring of ready Gs.
+ *	mail		Gs in a P's inbox or backlog, woken from outside the P, and its due timers.
+ *	call		A call that may sleep, during which the tick can take the M's P away.
  *
  * Fields are tagged with what protects them:
- *   O  only the P's owner: the M that holds it, or whoever is handing it off
+ *   H  only the P's holder: its M, or whoever is handing it off
  *   S  the scheduler's lock for writing; readers may do without
  *   T  the P's tick
  *   M  only the M itself
@@ -37,32 +49,32 @@ struct kgmp_timers {
 /* The ready Gs outside a P's ring, or its busy Gs: see rank.c. */
 struct kgmp_tier {
 	unsigned int length;
-	unsigned int passed[KGMP_PRIORITIES]; /* turns that each queue has waited for its next */
+	unsigned int passed[KGMP_PRIORITIES]; /* times each was passed over since its turn */
 	struct kgmp_queue queues[KGMP_PRIORITIES]; /* the highest priority first */
 };
 
 struct kgmp_ranks {
 	unsigned int length;
-	raw_spinlock_t lock; /* for all of it; the lengths may be read without */
+	raw_spinlock_t lock; /* for all fields; the lengths may be read without it */
 	bool let_by;
-	const struct kgmp_g *unfinished; /* only compared, for it may have been stolen */
+	const struct kgmp_g *unfinished; /* only compared, since it may have been stolen */
 	struct kgmp_tier ready;
 	struct kgmp_tier busy;
 };
 
-/* How a P runs its busy Gs: see busy.c. All O. */
+/* How a P runs its busy Gs: see busy.c. All fields are H. */
 struct kgmp_busy {
 	bool running;
 	bool on_floor;
 	bool floor_paid; /* set by @floor_timer */
-	bool in_ring; /* one that yields may be there */
-	unsigned int yields; /* in a row, since one of them had to be stopped */
+	bool in_ring; /* the ring may hold a busy G that has yielded */
+	unsigned int yields; /* in a row, since a busy G was last preempted */
 	u64 began_at;
-	u64 slice_ns; /* what the G whose turn it is had run before that */
+	u64 slice_ns; /* how much of its slice the G had used by @began_at */
 	u64 owed_ns;
-	u64 napped_ns; /* in a row, for the sake of other threads */
+	u64 napped_ns; /* spent in consecutive naps: see let_threads_run() */
 	unsigned long accounted; /* in ticks: @owed_ns is right up to here */
-	unsigned long ready_slice_start; /* of the slice that a run on the floor interrupts */
+	unsigned long ready_slice_start; /* of the slice that a floor run interrupts */
 	struct hrtimer floor_timer;
 };
 
@@ -70,34 +82,35 @@ struct kgmp_p {
 	struct kgmp_sched *sched;
 	u16 id; /* the number of a possible CPU, which indexes arrays from alloc_percpu() */
 	bool active; /* S: in use, as opposed to switched off */
-	bool ticking; /* S to clear, O to set */
-	bool preemptible; /* O: it runs a busy G, and a ready one should stop that */
+	bool ticking; /* S to clear, H to set */
+	bool preemptible; /* H: it runs a busy G, and a ready one should stop that */
 	bool recruited; /* another P has more ready Gs than it can run */
 	struct kgmp_m *m; /* S */
-	struct kgmp_m *resident; /* S: the M that sleeps beside this P while it is idle */
+	struct kgmp_m *resident; /* S */
 	u64 awake_at; /* S */
-	u64 busy_ns; /* S: up to @awake_at */
+	u64 busy_ns; /* S: the time spent awake before @awake_at */
 
-	unsigned long slice_start ____cacheline_aligned_in_smp; /* O: in @ticks */
-	unsigned long shared_at; /* O: in @ticks */
-	unsigned long billed; /* O: in @ticks */
-	unsigned int until_global; /* O: slices before the next look at the global queue */
-	bool from_global; /* O: the G that began this slice came from the global queue */
-	bool timer_jumped; /* O: a timer's G has gone ahead of the ring's oldest */
-	bool share_due; /* O */
-	bool woke_thread; /* O: a step may have, by I/O or a host call */
-	const struct kgmp_group *favoured; /* O: has the turn; only compared, for it may be gone */
-	u64 favoured_ns; /* O: its virtual time */
+	unsigned long slice_start ____cacheline_aligned_in_smp; /* H: in @ticks */
+	unsigned long shared_at; /* H: in @ticks */
+	unsigned long billed; /* H: in @ticks */
+	unsigned int until_global; /* H: slices before the next look at the global queue */
+	bool from_global; /* H: the G that began this slice came from the global queue */
+	bool timer_jumped; /* H: a timer's G has gone ahead of the ring's oldest */
+	bool share_due; /* H */
+	bool woke_thread; /* H: a step may have woken a thread, by I/O or a host call */
+	/* H: see global.c. Only compared, since the group may have been freed. */
+	const struct kgmp_group *favoured;
+	u64 favoured_ns; /* H: that group's virtual time */
 	atomic_long_t call; /* odd while the M is in a call, and the P can be taken */
-	u64 events[KGMP_NR_EVENTS]; /* O */
-	struct kgmp_g *batch[KGMP_RING_SIZE / 2]; /* O */
+	u64 events[KGMP_NR_EVENTS]; /* H */
+	struct kgmp_g *batch[KGMP_RING_SIZE / 2]; /* H */
 	struct kgmp_busy busy;
 
 	struct hrtimer tick;
-	unsigned long ticks; /* T: those that found the M on the CPU */
+	unsigned long ticks; /* T: counts only the ticks that found the M on the CPU */
 	u64 runs_at_tick; /* T */
 	long call_at_tick; /* T */
-	unsigned int call_ticks; /* T: for which the M has run in that call */
+	unsigned int call_ticks; /* T: ticks that the M has run in that call */
 	unsigned int tick_cpu; /* T */
 	unsigned int quiet_ticks; /* a hint, like @offer_next: see runq.c */
 	bool offer_next;
@@ -116,31 +129,31 @@ struct kgmp_p {
 	struct kgmp_timers timers ____cacheline_aligned_in_smp;
 };
 
-/* Whether an M lets other threads finish before it wakes: see batch.c. All M. */
+/* Whether an M lets other threads finish before it wakes: see batch.c. All fields are M. */
 struct kgmp_batch {
 	bool on;
-	unsigned int sleeps; /* that count towards its start, or towards giving it up */
-	unsigned long since; /* jiffies: the start of that window, or of the batching */
-	unsigned long pause; /* jiffies: after the last time that it did not pay */
+	unsigned int sleeps; /* counted towards starting to batch, or towards giving up */
+	unsigned long since; /* jiffies: when the count of @sleeps, or the batching, began */
+	unsigned long pause; /* jiffies to wait after batching has not paid */
 	s64 credit_ns;
 	u64 woke_at;
-	u64 runs; /* its P's count then */
+	u64 runs; /* its P's count of runs at @woke_at */
 };
 
 struct kgmp_m {
 	struct kgmp_p *p; /* M: none during a call */
-	bool attention; /* come back to the scheduler: raised mostly by the tick */
+	bool attention; /* asks the M to return to the scheduler; mostly set by the tick */
 	bool spinning; /* M, and S while it is being given a P */
 	bool has_errand; /* M: a step has filled in @errand */
 	bool napping; /* M: see busy.c */
-	bool is_guest; /* it serves any thread that runs one G: see kgmp_private_run_here() */
-	bool is_new; /* M: sysmon has yet to hear that it has come */
+	bool is_guest; /* a thread borrows it to run one G: see kgmp_private_run_here() */
+	bool is_new; /* M: it has not yet told sysmon that it exists */
 	bool stalled; /* S: the tick has taken its P during this call */
 	bool retired; /* S: it will get no P again, and is to end */
 	unsigned int ignored_ticks; /* since @attention was raised */
-	struct kgmp_p *old_p; /* M: the one that it left for a call */
+	struct kgmp_p *old_p; /* M: the P that it left for a call */
 	long call; /* M: old_p->call, as it left it; 0 if it had no P */
-	struct kgmp_group *caller; /* M: whom a stall of that call counts against, or NULL */
+	struct kgmp_group *caller; /* M: the group that a stall counts against, or NULL */
 	struct kgmp_p *given; /* S: the P to wake up to */
 	struct kgmp_p *beside; /* S: the P whose resident it is */
 	struct kgmp_sched *sched;
@@ -151,12 +164,13 @@ struct kgmp_m {
 	struct kgmp_batch batch;
 	struct rcu_head rcu;
 
-	/* A step that cannot be trusted with @attention points this at a flag of its own. */
+	/* A flag that is set along with @attention, for BPF code, which cannot read that field. */
 	u32 *alarm;
-	unsigned long stepping; /* see grace.c, as for the next */
+	unsigned long stepping; /* this and @grace_link: see grace.c */
 	struct list_head grace_link;
 	void *scratch; /* for the running step's own use */
-	void *errand; /* M: where to describe a call that it can make in user space; or NULL */
+	/* M: where a step describes a call for the M to make in user space; or NULL. */
+	void *errand;
 };
 
 /* Where the two kinds of scheduler differ: shared.c and private.c. */
@@ -169,7 +183,7 @@ struct kgmp_sched_ops {
 	bool (*cannot_sleep)(struct kgmp_sched *sched);
 	/* Called between two Gs, about once a tick. True if the M has to leave the scheduler. */
 	bool (*heed_kernel)(void);
-	/* Around a blocking call, on the M. Until the second, @interrupt may come. */
+	/* The M calls the first two around a blocking call. @interrupt may come between them. */
 	void (*begin_blocking)(void);
 	void (*end_blocking)(struct kgmp_m *m);
 	void (*interrupt)(struct kgmp_m *m);
@@ -181,8 +195,8 @@ struct kgmp_sched_ops {
 
 struct kgmp_global {
 	unsigned int length; /* written under @lock, and read without it by every P */
-	unsigned int nr_busy; /* of those Gs; likewise */
-	raw_spinlock_t lock ____cacheline_aligned_in_smp; /* for these, and groups' parts */
+	unsigned int nr_busy; /* how many of those Gs are busy; locked like @length */
+	raw_spinlock_t lock ____cacheline_aligned_in_smp; /* also for groups' queues */
 	struct list_head groups; /* with runnable Gs */
 	u64 leading_ns; /* the greatest virtual time */
 };
@@ -191,7 +205,7 @@ struct kgmp_sysmon {
 	struct task_struct *task; /* while a thread is sysmon */
 	bool wanted;
 	bool review_due;
-	bool m_expected; /* one has been asked for, and has not come yet */
+	bool m_expected; /* sysmon has asked for a new M, which has not come yet */
 	unsigned long m_asked_at; /* jiffies */
 	unsigned long review_at; /* jiffies: the first tick from then on asks for a review */
 };
@@ -206,7 +220,7 @@ struct kgmp_sched {
 	struct kgmp_p __percpu *ps ____cacheline_aligned_in_smp;
 	const struct kgmp_sched_ops *ops;
 	struct kgmp_group *only; /* the one group of a private scheduler */
-	struct kgmp_event_counts __percpu *outside; /* of those that hold no P */
+	struct kgmp_event_counts __percpu *outside; /* events of callers that hold no P */
 	atomic_t nr_groups;
 
 	raw_spinlock_t lock ____cacheline_aligned_in_smp;
@@ -214,11 +228,11 @@ struct kgmp_sched {
 	struct cpumask awake; /* S */
 	struct cpumask idle; /* S: active and not awake */
 	struct cpumask starved; /* S: awake, and without an M */
-	struct list_head spares; /* S: sleeping Ms with no P beside them, latest first */
+	struct list_head spares; /* S: the spare Ms, latest first */
 	unsigned int nr_spares; /* S */
-	unsigned int nr_stalled; /* S: Ms */
+	unsigned int nr_stalled; /* S: Ms whose P the tick has taken */
 
-	struct xarray ms; /* by id; they and their threads' structs are freed through RCU */
+	struct xarray ms; /* by id; Ms and their task_structs are freed through RCU */
 	unsigned int nr_ms; /* under the lock of @ms */
 	struct kgmp_sysmon sysmon;
 	struct kgmp_global global ____cacheline_aligned_in_smp;
@@ -230,7 +244,7 @@ static inline struct kgmp_p *kgmp_p_at(const struct kgmp_sched *sched, unsigned 
 	return per_cpu_ptr(sched->ps, id);
 }
 
-/* Its number for observers: 0, or that of its one group. */
+/* The number that observers see: 0 for the shared scheduler, else the id of its one group. */
 static inline u32 kgmp_sched_id(const struct kgmp_sched *sched)
 {
 	return sched->only ? sched->only->id : 0;
@@ -252,7 +266,7 @@ static inline void kgmp_m_raise(struct kgmp_m *m)
 	WRITE_ONCE(m->attention, true);
 }
 
-/* Under RCU, on any CPU. Ends the step that the M is in, too. */
+/* Calls the M back to the scheduler, and ends the step that it is in. Under RCU, on any CPU. */
 static inline void kgmp_m_interrupt_step(struct kgmp_m *m)
 {
 	u32 *alarm;
@@ -268,10 +282,10 @@ static inline bool kgmp_p_has_woken(const struct kgmp_p *p)
 	return !llist_empty(&p->inbox) || kgmp_peek(p->backlog.length);
 }
 
-/* Whether a waker or a timer has left something for the P's owner. */
+/* Whether a waker or a timer has left something for the P's holder. */
 static inline bool kgmp_p_has_mail(const struct kgmp_p *p)
 {
-	/* One branch for the three, since it is asked before every G. */
+	/* This runs before every G, so the three tests share one branch. */
 	return (unsigned long)READ_ONCE(p->inbox.first) | kgmp_peek(p->backlog.length) |
 	       READ_ONCE(p->timers_due);
 }
@@ -287,7 +301,7 @@ static inline bool kgmp_p_has_busy(const struct kgmp_p *p)
 	return READ_ONCE(p->ranks.busy.length);
 }
 
-/* Whether it has Gs that any thief would take: those in runnext are not. */
+/* Whether the P has Gs that a thief would take at once, which leaves out runnext. */
 static inline bool kgmp_p_has_queued(const struct kgmp_p *p)
 {
 	return kgmp_ring_length(&p->ring) || READ_ONCE(p->ranks.length);
@@ -349,7 +363,7 @@ struct kgmp_g *kgmp_global_share(struct kgmp_p *p);
 void kgmp_m_regain_p(struct kgmp_m *m);
 void kgmp_g_regain_p(struct kgmp_g *g);
 
-/* Leaves the M's P where the tick can take it. @caller is the group to blame if it does. */
+/* Begins a call, during which the tick may take the P. A stall counts against @caller. */
 static __always_inline void kgmp_m_begin_call(struct kgmp_m *m, struct kgmp_group *caller)
 {
 	struct kgmp_p *p = m->p;
@@ -367,7 +381,7 @@ static __always_inline void kgmp_m_begin_call(struct kgmp_m *m, struct kgmp_grou
 	atomic_long_set_release(&p->call, m->call);
 }
 
-/* False if the M has lost that P, and must call kgmp_m_regain_p(). */
+/* Ends the call. False if the M has lost its P, and must call kgmp_m_regain_p(). */
 static __always_inline bool kgmp_m_end_call(struct kgmp_m *m)
 {
 	long call = m->call;

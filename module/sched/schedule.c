@@ -26,14 +26,14 @@ static void begin_slice(struct kgmp_p *p, bool from_global)
 		p->until_global--;
 }
 
-/* Not twice running, or a long global queue would shut the local one out. */
+/* Never twice in a row, or a long global queue would starve the P's own. */
 static void look_at_global_first(struct kgmp_p *p)
 {
 	if (kgmp_global_length(p->sched) && !p->from_global)
 		p->until_global = 0;
 }
 
-/* The tick cannot bill: the group that it would see might be gone. */
+/* Charges the ticks since the last bill to @g. The tick cannot do that: the group might be gone. */
 static void bill(struct kgmp_p *p, struct kgmp_g *g)
 {
 	unsigned long ticks = READ_ONCE(p->ticks);
@@ -41,7 +41,7 @@ static void bill(struct kgmp_p *p, struct kgmp_g *g)
 
 	if (!ns)
 		return;
-	/* Ticks that fell between Gs are in there too, and must not make this one busy. */
+	/* Some of those ticks fell between Gs, and must not make this G busy. */
 	WRITE_ONCE(g->used, min_t(int, g->used + min(ticks - p->billed, 2UL), KGMP_SLICE_TICKS));
 	p->busy.in_ring |= kgmp_g_is_busy(g);
 	p->billed = ticks;
@@ -64,10 +64,7 @@ static void plan_sharing(struct kgmp_p *p)
 	p->favoured = NULL;
 }
 
-/*
- * All that is too slow to do between any two steps happens here, about once a
- * tick.
- */
+/* Answers m->attention, about once a tick, with the work that is too slow for every step. */
 static void attend(struct kgmp_m *m)
 {
 	struct kgmp_p *p = m->p;
@@ -92,7 +89,7 @@ static void attend(struct kgmp_m *m)
 		kgmp_wake_spinner(p->sched);
 }
 
-/* Attends in the middle of a G's run, and returns whether that may go on. */
+/* Calls attend() between two steps of @g, and returns whether @g may go on running. */
 static noinline bool may_go_on(struct kgmp_m *m, struct kgmp_g *g)
 {
 	struct kgmp_p *p = m->p;
@@ -102,7 +99,7 @@ static noinline bool may_go_on(struct kgmp_m *m, struct kgmp_g *g)
 	       kgmp_busy_may_go_on(p, g);
 }
 
-/* Attends between two Gs, and returns whether the M has to leave the scheduler. */
+/* Calls attend() between two Gs, and returns whether the M has to leave the scheduler. */
 static noinline bool must_leave(struct kgmp_m *m)
 {
 	if (m->has_errand)
@@ -142,7 +139,7 @@ static noinline struct kgmp_g *find_overdue(struct kgmp_p *p)
 	if (!g && !p->until_global) {
 		p->until_global = KGMP_GLOBAL_INTERVAL;
 		g = kgmp_global_take_one(p);
-		/* Whoever was woken for this G may have missed it and the ring's too. */
+		/* A spinner woken for this G may have missed it, and the P's own Gs too. */
 		if (g && kgmp_p_has_runnable(p))
 			kgmp_wake_spinner(p->sched);
 	}
@@ -154,7 +151,7 @@ static __always_inline struct kgmp_g *take_next(struct kgmp_p *p)
 	return READ_ONCE(p->runnext) ? xchg(&p->runnext, NULL) : NULL;
 }
 
-/* The rest of find_ready(), for a P that has busy Gs, or Gs with a priority. */
+/* The slow path of find_ready(), for a P that has busy Gs, or Gs with a priority. */
 static noinline struct kgmp_g *find_ranked(struct kgmp_p *p)
 {
 	struct kgmp_g *g;
@@ -204,7 +201,7 @@ static struct kgmp_g *find_ready(struct kgmp_m *m, struct kgmp_p *p)
 	}
 	if (unlikely(READ_ONCE(p->ranks.length)))
 		return find_ranked(p);
-	/* This one inherits the slice. */
+	/* The G in runnext inherits the rest of the slice. */
 	g = take_next(p);
 	if (g)
 		return g;
@@ -235,7 +232,7 @@ static __always_inline void requeue(struct kgmp_p *p, struct kgmp_g *g, enum kgm
 		kgmp_wake_spinner(p->sched);
 }
 
-/* Steps @g until it has had enough. KGMP_AGAIN means that it was stopped. */
+/* Runs steps of @g until it parks, yields or exits. KGMP_AGAIN means that it was preempted. */
 static __always_inline enum kgmp_next run(struct kgmp_m *m, struct kgmp_g *g)
 {
 	for (;;) {
@@ -275,7 +272,7 @@ static __always_inline void put_away(struct kgmp_m *m, struct kgmp_p *p, struct 
 		if (p) {
 			kgmp_group_on(g->group, p)->counts.preempted++;
 			kgmp_note(preempt, p, g);
-			/* What the kernel wants of the M has waited for this moment. */
+			/* Make the M call heed_kernel(), which it can do only between two Gs. */
 			kgmp_m_raise(m);
 		}
 		requeue(p, g, KGMP_AGAIN);
@@ -283,7 +280,7 @@ static __always_inline void put_away(struct kgmp_m *m, struct kgmp_p *p, struct 
 	}
 }
 
-/* Apart, so that the common case asks only once whether it has a P. */
+/* Out of line, so that the common case tests for a P only once. */
 static noinline void put_away_without_p(struct kgmp_m *m, struct kgmp_g *g, enum kgmp_next next)
 {
 	put_away(m, NULL, g, next);
@@ -316,7 +313,7 @@ static __always_inline void execute(struct kgmp_m *m, struct kgmp_p *p, struct k
 		put_away_without_p(m, g, next);
 }
 
-/* For all but the scheduler's own loop, which has it inline. */
+/* execute() for callers other than kgmp_schedule(), which inlines it. */
 noinline void kgmp_execute(struct kgmp_m *m, struct kgmp_g *g)
 {
 	execute(m, m->p, g);
@@ -343,7 +340,7 @@ static noinline bool run_busy(struct kgmp_m *m, struct kgmp_p *p)
 	return true;
 }
 
-/* Returns with the M listed as sleeping; or with a P still held, if the M has to leave. */
+/* Runs Gs. On return the M is a resident or a spare; or it still holds a P, if it has to leave. */
 void kgmp_schedule(struct kgmp_m *m)
 {
 	struct kgmp_p *p = m->p;

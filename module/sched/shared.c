@@ -4,7 +4,8 @@
  * kthreads. It has a P for each CPU that is online and not isolated, up to maxprocs.
  *
  * Its Ms may run on any of those CPUs. The kernel prefers the one where an M last ran, and moves
- * the M when a real-time thread takes that one. An M that was bound would wait, with its G.
+ * the M when a real-time thread takes that one. An M that was bound to a CPU would have to wait
+ * instead, and so would its G.
  */
 #include <kunit/visibility.h>
 #include <linux/cpuhotplug.h>
@@ -118,7 +119,7 @@ static int cpu_went(unsigned int cpu)
 	return set_online(cpu, false);
 }
 
-/* In sysmon. If the CPUs change meanwhile, another review follows. */
+/* Keeps an M to the usable CPUs. Only sysmon calls it, and a change of CPUs brings a new review. */
 static void confine(struct task_struct *task)
 {
 	static struct cpumask cpus;
@@ -240,7 +241,7 @@ static void set_running(bool is_running)
 	running = is_running;
 }
 
-/* No P is active, so each M becomes spare, though a late alarm may call it back once. */
+/* No P is active, so each M becomes a spare, though a late timer may still wake it once. */
 static void stop(void)
 {
 	set_running(false);
@@ -255,7 +256,7 @@ static void stop(void)
 			schedule_timeout_uninterruptible(1);
 	}
 	kgmp_sched_fini(&kgmp_shared);
-	/* For the Ms of every scheduler. */
+	/* The Ms of every scheduler, private ones too, are freed by call_rcu(). */
 	rcu_barrier();
 }
 

@@ -23,7 +23,7 @@ static int fill(struct kgmp_slots *slots, void **link)
 	return 0;
 }
 
-/* A shelf stays once it is there: it is one page for 512 others. */
+/* A shelf points to 512 pages of slots. It is small beside them, and so is never freed. */
 static void **link_to_page(struct kgmp_slots *slots, u32 index)
 {
 	void ***shelf = READ_ONCE(slots->shelves[index / KGMP_SHELF_SLOTS]);
@@ -39,7 +39,7 @@ int kgmp_slots_prepare(struct kgmp_slots *slots, u32 index)
 	return err ?: fill(slots, link_to_page(slots, index));
 }
 
-/* Takes out the page that kgmp_slot() finds for @index, and returns it for the next function. */
+/* Takes out the page that holds @index, and returns it for kgmp_slots_free_page(). */
 void **kgmp_slots_detach(struct kgmp_slots *slots, u32 index)
 {
 	return xchg(link_to_page(slots, index), NULL);

@@ -2,10 +2,10 @@
 /*
  * An array of 16 million pointers, whose pages come on demand.
  *
- * It is for small, dense numbers that are looked up on every call: a lookup is
- * three loads and takes no lock, where an xarray's is over a hundred instructions.
- * What guards the pointers themselves is the user's business. A lookup holds either
- * the lock under which the user detaches pages, or rcu_read_lock().
+ * It is for small, dense numbers that are looked up on every call: a lookup is three loads and
+ * takes no lock, where an xarray's is over a hundred instructions. The user must protect the
+ * pointers in the slots. A lookup must hold rcu_read_lock(), or the lock under which the user
+ * detaches pages.
  */
 #ifndef _KGMP_SCHED_SLOTS_H
 #define _KGMP_SCHED_SLOTS_H
@@ -19,7 +19,7 @@
 #define KGMP_PAGE_SLOTS 512
 #define KGMP_SHELF_SLOTS (KGMP_PAGE_SLOTS * KGMP_PAGE_SLOTS)
 
-/* Starts as zero, but for whose budget its pages are charged to, and as what. */
+/* Zero it, and set @budget and @kind, which say how its pages are charged. */
 struct kgmp_slots {
 	void ***shelves[KGMP_SLOTS / KGMP_SHELF_SLOTS];
 	struct kgmp_budget *budget;

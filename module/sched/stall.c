@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Calls that were not expected to take long, and do: the M has stalled. Its P goes to another M.
+ * An M stalls when it sleeps, or runs for a slice, in a call that was expected to be quick. The
+ * tick then gives its P to another M.
  *
  * Whatever stalled one call of a group, such as a frozen file system or a memory limit, will
  * stall its next one too, and could use up every M. So stalls are counted against the group, and
@@ -10,14 +11,14 @@
 
 #define MAX_STALLS 64
 
-/* In the tick, which has seen @m in @call. */
+/* Takes @p from @m, unless @call has just ended. Called by the tick. */
 void kgmp_retake(struct kgmp_p *p, struct kgmp_m *m, long call)
 {
 	struct kgmp_sched *sched = p->sched;
 
-	/* An M that loses takes this lock next, so its G and group stay for as long. */
+	/* An M that loses the race takes this lock next, so its group exists until the unlock. */
 	scoped_guard(raw_spinlock_irqsave, &sched->lock) {
-		/* This races with kgmp_m_end_call(), and the winner owns the P. */
+		/* This races with kgmp_m_end_call(), and the winner holds the P. */
 		if (!atomic_long_try_cmpxchg(&p->call, &call, call + 1))
 			return;
 		m->stalled = true;
@@ -29,7 +30,7 @@ void kgmp_retake(struct kgmp_p *p, struct kgmp_m *m, long call)
 	kgmp_p_hand_off(p);
 }
 
-/* The M is back from a call, and without the P that it had. */
+/* Ends the count of a stall, if there was one. The M is back from a call, and has lost its P. */
 void kgmp_stall_end(struct kgmp_m *m)
 {
 	struct kgmp_sched *sched = m->sched;

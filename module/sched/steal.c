@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Taking work from other Ps. The thief has no ready G of its own. */
+/* Taking work from other Ps. The thief is a P that has no ready G of its own. */
 #include <linux/random.h>
 #include <linux/sched/clock.h>
 #include <linux/topology.h>
@@ -8,7 +8,7 @@
 
 #define PASSES 4
 
-/* Longer than a G takes from readying another to parking, which the checkers stretch. */
+/* Longer than a G takes to park after it has readied another. KASAN and lockdep slow that down. */
 #define GRACE_NS \
 	((IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_LOCKDEP) ? 500 : 20) * NSEC_PER_USEC)
 
@@ -30,7 +30,7 @@ static struct kgmp_g *steal_half(struct kgmp_p *p, struct kgmp_p *victim)
 	return count ? p->batch[0] : NULL;
 }
 
-/* What it takes is in the thief's own queues afterwards. */
+/* Moves half of @tier to the thief's own queues. */
 static bool steal_tier(struct kgmp_p *p, struct kgmp_p *victim, struct kgmp_tier *tier)
 {
 	struct kgmp_queue gs = {};
@@ -46,7 +46,7 @@ static bool steal_tier(struct kgmp_p *p, struct kgmp_p *victim, struct kgmp_tier
 	return true;
 }
 
-/* Takes runnext only if its P stays with one G for the whole grace. */
+/* Takes runnext only if the victim keeps running the same G for all of GRACE_NS. */
 static struct kgmp_g *steal_next(struct kgmp_p *p, struct kgmp_p *victim)
 {
 	const u64 *runs = &victim->events[KGMP_EVENT_run];

@@ -21,13 +21,14 @@
 #include "sched/park.h"
 
 /*
- * Compiled code polls within microseconds. may_goto alone allows seconds on older kernels,
- * and 250 ms on those that time it, so this must stay well below that.
+ * A step that ignores its preempt flag for this long ends its runtime. Compiled code polls the flag
+ * within microseconds. BPF's may_goto would end the step too, but only after seconds on older
+ * kernels and 250 ms on those that time it, so this must stay well below that.
  */
 #define KGMP_RUNAWAY_TICKS 100
 #define KGMP_MAX_SLOW_ERRANDS 64
 
-/* The M that runs the step, to be passed to the functions below. It stays the same throughout. */
+/* The M that runs the step, for the functions below. It does not change during the step. */
 static inline struct kgmp_m *kgmp_step_m(const struct kgmp_g *self)
 {
 	return self->m;
@@ -48,15 +49,15 @@ static inline void *kgmp_step_scratch(const struct kgmp_g *self)
 	return self->m->scratch;
 }
 
-/* Whether the step should return KGMP_AGAIN. Unless it does so, it is sure to hold a P. */
+/* Whether the step should return KGMP_AGAIN. While this is false, the step is sure to hold a P. */
 static inline bool kgmp_step_must_end(const struct kgmp_m *m)
 {
 	return READ_ONCE(m->attention);
 }
 
 /*
- * For code that cannot ask that: @flag becomes 1 at the same time. Set it to NULL before the step
- * returns. Another CPU may still write to it until an RCU grace period later.
+ * For code that cannot call kgmp_step_must_end(): *@flag becomes 1 when the step should end. Pass
+ * NULL before the step returns. Another CPU may still write to *@flag for an RCU grace period.
  */
 static inline void kgmp_step_set_alarm(struct kgmp_m *m, u32 *flag)
 {
@@ -75,7 +76,7 @@ static inline bool kgmp_step_is_on_owner(const struct kgmp_g *self)
 	return self->m->errand || self->m->is_guest;
 }
 
-/* Whether that thread is not even an M by trade, and so has the signal mask of its own program. */
+/* Whether the M is a guest: a thread of the owner that has its own program's signal mask. */
 static inline bool kgmp_step_is_on_guest(const struct kgmp_g *self)
 {
 	return self->m->is_guest;
@@ -97,7 +98,7 @@ static inline void *kgmp_step_send_on_errand(struct kgmp_g *self)
 	return m->errand;
 }
 
-/* Opens a wait that is over at once, so that the M can handle a signal or pass the G on. */
+/* Opens a wait that ends at once, so that the M can handle a signal or pass the G to another M. */
 static inline void kgmp_step_make_way(struct kgmp_g *self)
 {
 	kgmp_wait_open_uninterruptible(self, KGMP_WAIT_THREAD);
@@ -119,8 +120,8 @@ static __always_inline void kgmp_step_end_call(struct kgmp_g *self)
 }
 
 /*
- * kgmp_block_begin() for a call on the file system that @disk stands for. One that @seldom_sleeps
- * keeps its P until it does.
+ * kgmp_block_begin() for a call on the file system that @disk identifies. With @seldom_sleeps, the
+ * M keeps its P unless the call does sleep.
  */
 int kgmp_block_begin_on(struct kgmp_g *self, const void *disk, bool seldom_sleeps);
 
@@ -131,7 +132,7 @@ static inline void kgmp_step_woke_thread(struct kgmp_g *self)
 		self->m->p->woke_thread = true;
 }
 
-/* If that G is busy, lets it pass the other busy Gs for a moment: it holds a lock that is wanted. */
+/* The G with @id holds a lock that is wanted. If it is busy, it counts as ready for a moment. */
 void kgmp_hasten(struct kgmp_group *group, s64 id);
 
 /* @priority is -1, 0 or 1. Gs that @self starts inherit it. */
@@ -140,7 +141,7 @@ static inline void kgmp_step_set_priority(struct kgmp_g *self, int priority)
 	WRITE_ONCE(self->priority, priority);
 }
 
-/* The Ps that the group's Gs can run on. */
+/* The number of Ps that the group's Gs can run on. */
 static inline unsigned int kgmp_group_procs(const struct kgmp_group *group)
 {
 	return READ_ONCE(group->sched->nr_active);

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * sysmon is a scheduler's one thread that holds no P. It retires spare Ms, and has two chores
- * that each kind of scheduler does in its own way: making an M for a starved P, and reviewing
- * how many Ps there should be. It never polls, so an idle scheduler wakes nobody.
+ * sysmon, the system monitor, is the one thread of a scheduler that holds no P. It retires spare
+ * Ms, and has two chores that each kind of scheduler does in its own way: making an M for a starved
+ * P, and reviewing how many Ps there should be. It never polls, so an idle scheduler wakes nobody.
  */
 #include "sched/sched.h"
 
 #define SPARE_LIFETIME HZ
 /* After this, an M that was asked for and has not come is asked for again. */
 #define M_PATIENCE (HZ / 10)
-/* The kernel announces no change of a cpuset or of cpu.max, so ticks ask for a review this often. */
+/* The kernel announces no change of a cpuset or cpu.max, so ticks ask for a review this often. */
 #define REVIEW_PERIOD (HZ / 2)
 
 /* Any context. */
@@ -81,8 +81,8 @@ static enum kgmp_chore do_rounds(struct kgmp_sched *sched, long *timeout)
 }
 
 /*
- * The caller is sysmon until there is a chore for it, or until it cannot sleep, which gives
- * KGMP_CHORE_NONE. -EBUSY if another thread is sysmon.
+ * Serves as sysmon until there is a chore, and returns that; or KGMP_CHORE_NONE if the thread has
+ * to leave instead of sleeping. -EBUSY if another thread is sysmon.
  */
 int kgmp_sysmon_next_chore(struct kgmp_sched *sched)
 {

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A busy P's tick. It ends steps, counts the time slice, and takes the P from an M that has
- * stalled in a call. It runs in an interrupt: without full preemption, a thread would wait
+ * The tick of a P that an M holds. It ends steps, counts the time slice, and takes the P from an M
+ * that has stalled in a call. It runs in an interrupt: without full preemption, a thread would wait
  * behind the very step that it has to stop.
  */
 #include "compat.h"
 #include "sched/sched.h"
 
-/* The tick stops itself, so a P that is idle only briefly never touches the hardware. */
+/* Only the tick stops its timer, so a P that is idle only briefly never reprograms the hardware. */
 static bool stop_if_idle(struct kgmp_p *p)
 {
 	guard(raw_spinlock)(&p->sched->lock);
@@ -17,7 +17,7 @@ static bool stop_if_idle(struct kgmp_p *p)
 	return true;
 }
 
-/* Brings in an idle P for Gs that were queued without waking one, or else one with only busy Gs. */
+/* Gets help for Gs that were queued without a wake-up: an idle P, else one that runs a busy G. */
 static void advertise(struct kgmp_p *p)
 {
 	u64 runs = kgmp_peek(p->events[KGMP_EVENT_run]);
@@ -44,7 +44,7 @@ static bool has_stalled(struct kgmp_p *p, const struct kgmp_m *m, long call)
 	}
 	if (m->task != current && !task_is_running(m->task))
 		return true;
-	/* The tick cannot follow an M that has moved to another CPU in its call. */
+	/* If the M is on another CPU, the tick cannot see whether it runs, and assumes so. */
 	if (m->task == current || task_cpu(m->task) != smp_processor_id())
 		p->call_ticks++;
 	return p->call_ticks > KGMP_SLICE_TICKS;
@@ -53,7 +53,7 @@ static bool has_stalled(struct kgmp_p *p, const struct kgmp_m *m, long call)
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct kgmp_p *p = container_of(timer, struct kgmp_p, tick);
-	/* Read first: while it stays the same, so does the M. Pairs with kgmp_m_begin_call(). */
+	/* Pairs with kgmp_m_begin_call(). Read first: while @call is unchanged, so is p->m. */
 	long call = atomic_long_read_acquire(&p->call);
 	struct kgmp_m *m = READ_ONCE(p->m);
 	u64 periods;

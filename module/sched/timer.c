@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each P's timers. One hrtimer rings for the earliest and only sets a flag, so
- * Ms never read the clock to poll, and a million timers never run in an interrupt.
+ * Each P's timers, one for each G that waits with a time limit. A single hrtimer, the alarm, fires
+ * for the earliest and only sets a flag. So Ms never poll the clock, and an interrupt never has to
+ * expire a million timers.
  */
 #include "compat.h"
 #include "sched/runq.h"
@@ -49,7 +50,7 @@ void kgmp_timer_add(struct kgmp_g *g, ktime_t when)
 		set_alarm(timers, when);
 }
 
-/* The alarm stays set: ringing once for nothing is cheaper than moving it each time. */
+/* Leaves the alarm set: one needless interrupt is cheaper than moving the alarm each time. */
 void kgmp_timer_remove(struct kgmp_g *g)
 {
 	struct kgmp_timers *timers = &kgmp_p_at(g->group->sched, g->proc)->timers;
@@ -82,7 +83,10 @@ static void expire_due(struct kgmp_p *p, struct kgmp_p *from, struct kgmp_queue 
 	ktime_t now;
 
 	guard(spinlock)(&timers->lock);
-	/* Cleared before the clock is read: a ring that this overwrites was for a timer now due. */
+	/*
+	 * Clear the flag before reading the clock. If that undoes a store of ring(), the timer that
+	 * rang is expired below, or its alarm is set again.
+	 */
 	smp_store_mb(from->timers_due, false);
 	now = ktime_get();
 	while ((node = timerqueue_getnext(&timers->queue)) && node->expires <= now) {
@@ -103,11 +107,11 @@ unsigned int kgmp_timers_run(struct kgmp_p *p, struct kgmp_p *from)
 	unsigned int count;
 
 	expire_due(p, from, &woken);
-	/* @from may have gone idle while the flag was down. */
+	/* @from may have gone idle while timers_due was clear. */
 	if (from != p && READ_ONCE(from->timers_due))
 		kgmp_p_kick(from);
 	count = woken.length;
-	/* The earliest goes ahead of the ring, but only one for each G that leaves the ring. */
+	/* The earliest G goes ahead of the ring, but at most once for each G that the ring runs. */
 	if (count && !p->timer_jumped && !READ_ONCE(p->runnext) &&
 	    kgmp_queue_first(&woken)->priority >= 0) {
 		p->timer_jumped = true;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each blocking call holds an M, so each needs a turn. A group and its scheduler both have a
- * limited number. Gs that find none wait in a lane, which is a queue for one group and one file
- * system, and lanes are served in rotation.
+ * Each blocking call ties up an M, so their number is limited: a G needs a turn to make one. A
+ * group and its scheduler each have a limited number of turns. Gs that find none wait in a lane,
+ * which is a queue for one group and one file system. Lanes are served in rotation.
  *
  * A disk that has stalled keeps every turn that it gets, and may get them all. So a file system
  * whose calls hold less than a sixteenth of the limit gets a turn even if none is left.
@@ -21,7 +21,7 @@ static struct kgmp_lane *lane_of(const struct kgmp_g *g)
 	return &g->group->lanes[g->lane];
 }
 
-/* The lane that @disk has, else a free one. With neither, it shares the first. */
+/* Joins the lane of @disk, else a free lane. If there is neither, @disk shares the first lane. */
 static struct kgmp_lane *join_lane(struct kgmp_lane *lanes, unsigned int count, const void *disk)
 {
 	struct kgmp_lane *lane, *free = NULL;
@@ -166,13 +166,13 @@ int kgmp_turn_take(struct kgmp_g *self, const void *disk)
 	return 0;
 }
 
-/* For a G that has a turn: how many its lane has. A hint. */
+/* How many turns the lane of @self, which has a turn, holds. Only a hint. */
 unsigned int kgmp_turns_in_lane(const struct kgmp_g *self)
 {
 	return kgmp_peek(lane_of(self)->nr_blocking);
 }
 
-/* @self has used its turn, or has let the step for which it was granted go by. */
+/* Gives up the turn of @self, which has made its call, or has ended its step without making it. */
 void kgmp_turn_end(struct kgmp_g *self)
 {
 	guard(spinlock)(&turns_of(self)->lock);
@@ -183,7 +183,7 @@ void kgmp_turn_end(struct kgmp_g *self)
 	grant_turns(turns_of(self));
 }
 
-/* @g is about to run again, after waiting for a turn. */
+/* @g is about to run after a wait for a turn. If it got none, it leaves its lane. */
 void kgmp_turn_settle(struct kgmp_g *g)
 {
 	guard(spinlock)(&turns_of(g)->lock);

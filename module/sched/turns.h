@@ -9,7 +9,7 @@
 #define KGMP_DEFAULT_MAX_BLOCKING 128
 #define KGMP_BLOCKING_LIMIT (PID_MAX_DEFAULT / 2)
 
-/* File systems that are told apart at one time, in a group and in a scheduler. */
+/* How many file systems can have lanes of their own at once, in a group and in a scheduler. */
 #define KGMP_GROUP_LANES 8
 #define KGMP_SCHED_LANES 32
 
@@ -34,7 +34,7 @@ struct kgmp_lane {
 };
 
 struct kgmp_turns {
-	spinlock_t lock; /* for these, each group's part, and each G's turn and @blocked */
+	spinlock_t lock; /* also for groups' lanes, and each G's turn and @blocked */
 	unsigned int max_blocking;
 	unsigned int nr_blocking;
 	struct list_head waiting; /* groups' lanes */

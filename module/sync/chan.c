@@ -25,7 +25,10 @@ static void store_pop(struct kgmp_chan *chan, struct kgmp_g *self, u64 address)
 	chan->count--;
 }
 
-/* An op is queued only after this has passed its address, so a peer's copy cannot fail. */
+/*
+ * Transfers a value on a sized channel. An op is queued only after its address has passed the check
+ * here, so a peer's copy cannot fail.
+ */
 int kgmp_chan_try_copy(struct kgmp_chan *chan, struct kgmp_g *self, u64 address, bool send,
 		       struct kgmp_chan_op **peer)
 {
@@ -76,7 +79,7 @@ int kgmp_chan_try(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgm
 	return err;
 }
 
-/* A G cannot meet itself. A dead op counts: the next try drops it. */
+/* @self cannot be its own peer, so its ops do not count. A dead op does: the next try drops it. */
 static bool may_be_ready(struct kgmp_chan *chan, struct kgmp_g *self, bool send)
 {
 	struct kgmp_chan_op *peer;
@@ -98,8 +101,8 @@ static bool is_last_in(struct kgmp_fifo *queue, struct kgmp_g *self)
 }
 
 /*
- * Queues @op for the wait that @self has open, which a peer may then end with @ticket. If it
- * returns false, it has not, and @op is worth another try.
+ * Queues @op for the wait that @self has open, which a peer may then end with @ticket. Returns
+ * false, with nothing queued, if @op may be ready and is worth another try.
  */
 bool kgmp_chan_watch(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op,
 		     int ticket)
@@ -112,7 +115,7 @@ bool kgmp_chan_watch(struct kgmp_chan_table *table, struct kgmp_g *self, struct 
 		return false;
 	op->link.pprev = NULL;
 	ready = may_be_ready(chan, self, op->send);
-	/* An op right behind its twin could never happen, and would lengthen the search above. */
+	/* An op right behind one of the same G could never win, and would slow may_be_ready(). */
 	if (!ready && !is_last_in(kgmp_chan_queue(chan, op->send), self))
 		kgmp_chan_enqueue(chan, self, op, op->send, ticket);
 	kgmp_chan_lend_and_unlock(chan, ringed);
@@ -193,7 +196,7 @@ s64 kgmp_chan_make(struct kgmp_chan_table *table, u64 capacity)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_make);
 
-/* Returns whether that was all of them. */
+/* Returns whether no waiter is left. */
 static bool fail_some_waiters(struct kgmp_chan *chan, struct kgmp_g *self)
 {
 	for (int i = 0; i < CLOSE_BATCH; i++) {

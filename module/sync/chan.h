@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Channels: queues that Gs wait on. A plain one carries words, and a sized one copies. */
+/*
+ * Channels: bounded queues of values between Gs. A sender waits while its channel is full, and a
+ * receiver while it is empty. A plain channel carries 64-bit words, and a sized one copies of
+ * larger values. An op is one send or receive, and its peer is the op on the other side.
+ */
 #ifndef _KGMP_SYNC_CHAN_H
 #define _KGMP_SYNC_CHAN_H
 
@@ -20,9 +24,10 @@ enum kgmp_chan_kind {
  * @handle: In. The channel.
  * @value: In for a send. Out for a receive, if that works. On a sized channel, an address.
  * @ticket: The result that @g's wait ends with if a peer completes the op.
- * @status: What the peer made of it: 0 or -EPIPE.
- * @send: Else it is a receive. In for kgmp_chan_try() and kgmp_chan_watch().
- * @kind: In for kgmp_chan_try(): the channel that it is for. Out, if that was either and is sized.
+ * @status: Set by the peer: 0 or -EPIPE.
+ * @send: True for a send, false for a receive. In for kgmp_chan_try() and kgmp_chan_watch().
+ * @kind: In for kgmp_chan_try(): the kind of channel that the op is for. Out: KGMP_CHAN_EITHER
+ *	becomes KGMP_CHAN_SIZED on a sized channel.
  */
 struct kgmp_chan_op {
 	struct hlist_node link;
@@ -47,13 +52,13 @@ int kgmp_chan_free(struct kgmp_chan_table *table, struct kgmp_g *self, s64 handl
 /* As kgmp_chan_send() or kgmp_chan_recv(), as @op says, on a sized channel. Also -EFAULT. */
 int kgmp_chan_copy(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op);
 
-/* The parts of that, for a G that waits for several ops. */
+/* The separate stages of a transfer, for a G that waits for several ops. */
 int kgmp_chan_try(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op);
 bool kgmp_chan_watch(struct kgmp_chan_table *table, struct kgmp_g *self, struct kgmp_chan_op *op,
 		     int ticket);
 void kgmp_chan_unwatch(struct kgmp_chan_op *op);
 
-/* The same, under kgmp_keep_chan_slots(). The block of an op that is still queued has not gone. */
+/* kgmp_chan_unwatch() under kgmp_keep_chan_slots(). The slot of a queued op still exists. */
 static __always_inline void __kgmp_chan_unwatch(struct kgmp_chan_op *op)
 {
 	struct kgmp_chan *chan = op->chan;

@@ -3,8 +3,8 @@
  * Taking a channel's ring from the tasks, and lending it back. selftests/model/chan_ring.pml
  * checks the protocol.
  *
- * One atomic addition sets HELD, after which no task can complete a send or a receive. The head
- * and the count that it found are the module's from then on, until a store lends the ring again.
+ * One atomic addition sets HELD, after which no task can complete a send or a receive. The module
+ * then owns the head and the count that it found, until a store of the state lends the ring back.
  *
  * That addition may overtake a sender that has set WRITING. The sender will find HELD and start
  * over with a trap, but before that it may store its value, at any time. Nobody waits for it: a
@@ -60,8 +60,9 @@ void kgmp_chan_ring_destroy(struct kgmp_chan_table *table, struct kgmp_chan_ring
 }
 
 /*
- * A program can put back the pages of a live ring. They then stay for that ring alone, outside the
- * budget. So rings may refer to no more than the limit once again; past that, channels do without.
+ * A program can put the pages of a live ring back in the pool. The ring's references then keep
+ * them, uncharged. To bound that, all rings together may refer to at most the runtime's limit on
+ * memory. Past that, channels do without a ring.
  */
 static struct kgmp_chan_ring *alloc_ring(struct kgmp_chan_table *table, u32 nr_pages)
 {
@@ -112,7 +113,10 @@ void kgmp_chan_ring_hold(struct kgmp_chan *chan)
 
 	if (ring->held)
 		return;
-	/* Not an OR: on x86 that is a loop, which a task could keep going. */
+	/*
+	 * Pairs with the tasks' atomic updates of the state. It adds, since on x86 an OR that
+	 * returns the old value is a cmpxchg loop, which a task could keep failing.
+	 */
 	state = atomic64_fetch_add(KGMP_CHAN_RING_HELD, (atomic64_t *)ring->state);
 	take_over(ring, state);
 	chan->count = min_t(u32, state & KGMP_CHAN_RING_COUNT, chan->capacity);

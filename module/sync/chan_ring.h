@@ -10,7 +10,7 @@
 /* All under the channel's lock. */
 struct kgmp_chan_ring {
 	u64 *state;
-	u64 head; /* while it is held; so is the channel's count */
+	u64 head; /* valid only while the ring is held, like the channel's count */
 	u64 spare; /* stands in for @unsafe */
 	u32 unsafe; /* the slot that an overtaken sender may still write to, or U32_MAX */
 	u32 mask;
@@ -26,7 +26,7 @@ void kgmp_chan_ring_destroy(struct kgmp_chan_table *table, struct kgmp_chan_ring
 
 /* Takes the ring from the tasks, if they have it, and brings the channel's count up to date. */
 void kgmp_chan_ring_hold(struct kgmp_chan *chan);
-/* Lets the tasks have it again, unless an overtaken sender has yet to finish. */
+/* Lends the ring to the tasks again, unless an overtaken sender has yet to finish. */
 void kgmp_chan_ring_lend(struct kgmp_chan *chan);
 
 /* For a ring that is held. */

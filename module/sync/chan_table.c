@@ -11,7 +11,7 @@
 #define EMPTY_BLOCKS_KEPT 4
 /* The bits of a handle that count its slot's uses. */
 #define USES (S64_MAX & ~(s64)(2 * KGMP_CHAN_HAS_RING - 1))
-/* New slots go on from the uses of those that have gone, so a block this worn has to stay. */
+/* New slots start from the highest count of any freed slot, so a block past this is never freed. */
 #define TOO_WORN (S64_MAX / 2)
 
 /* These stand in for what is missing from any table, which spares each lookup two branches. */
@@ -127,8 +127,8 @@ static void list_slots(struct kgmp_chan_table *table, struct kgmp_chan *block, u
 }
 
 /*
- * Puts *@block in the lowest place, unless a slot has become free meanwhile. It sets what it has
- * used of the two to NULL. False if that takes a *@shelf, and there is none.
+ * Puts *@block in the lowest free place, unless a slot has become free meanwhile. Sets *@block and
+ * *@shelf to NULL if it has used them. False if it needs a shelf, and *@shelf is NULL.
  */
 static bool install(struct kgmp_chan_table *table, struct kgmp_chan **block,
 		    struct kgmp_chan_shelf **shelf)
@@ -159,7 +159,7 @@ static bool install(struct kgmp_chan_table *table, struct kgmp_chan **block,
 	return true;
 }
 
-/* It allocates under no lock, since an allocation may shrink this very table. */
+/* Allocates with no lock held, since an allocation may shrink this very table. */
 static bool grow(struct kgmp_chan_table *table)
 {
 	struct kgmp_budget *budget = table->budget;
@@ -210,7 +210,7 @@ static s64 most_uses(const struct kgmp_chan *empty_block)
 	return uses;
 }
 
-/* Takes out that block if it is empty, and returns it. Its shelf goes to *@shelf if that is too. */
+/* Takes out block @number if it is empty, and returns it. An emptied shelf goes to *@shelf. */
 static struct kgmp_chan *detach(struct kgmp_chan_table *table, u32 number,
 				struct kgmp_chan_shelf **shelf)
 {
@@ -262,7 +262,7 @@ void kgmp_chan_table_shrink(struct kgmp_chan_table *table, bool all)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_chan_table_shrink);
 
-/* What the free slots take. */
+/* The bytes that the free slots take. */
 u64 kgmp_chan_table_spare_bytes(struct kgmp_chan_table *table)
 {
 	guard(spinlock)(&table->lock);

@@ -4,7 +4,8 @@
  *
  * A lookup takes no reference: it locks whatever is in the handle's slot, and then compares the
  * handle. The bits above the slot's number are KGMP_CHAN_HAS_RING and a count of its uses, so no
- * handle is given out twice. A block of slots that are all free can go, a grace period later.
+ * handle is given out twice. A block whose slots are all free can be freed, after an RCU grace
+ * period.
  */
 #ifndef _KGMP_SYNC_CHAN_TABLE_H
 #define _KGMP_SYNC_CHAN_TABLE_H
@@ -26,12 +27,12 @@ struct kgmp_g;
 
 static_assert(KGMP_CHAN_HAS_RING == KGMP_CHANS_MAX);
 
-/* Slots come in blocks, which fill a page, and blocks in shelves. */
+/* A block is a page of slots, and a shelf is an array of pointers to blocks. */
 #define KGMP_BLOCK_CHANS 64
 #define KGMP_SHELF_BLOCKS 512
 #define KGMP_SHELF_CHANS (KGMP_SHELF_BLOCKS * KGMP_BLOCK_CHANS)
 
-/* Where rings are, and the values of sized channels. Only a checked range is touched. */
+/* Access to the memory that holds rings and sized values. Check a range with @holds first. */
 struct kgmp_chan_memory {
 	bool (*holds)(struct kgmp_g *self, u64 address, size_t size);
 	void (*read)(struct kgmp_g *self, void *to, u64 address, size_t size);
@@ -54,13 +55,13 @@ struct kgmp_chan_store {
 	u8 slots[];
 };
 
-/* One cache line. Live ops wait in @senders only if it is full, and in @receivers if empty. */
+/* One cache line. Live ops wait in @senders only if it is full, and in @receivers only if empty. */
 struct kgmp_chan {
-	spinlock_t lock; /* for all of it, while it is in use */
+	spinlock_t lock; /* for all fields, while the slot is in use */
 	u32 capacity : 30;
 	u32 closed : 1;
 	u32 sized : 1;
-	s64 handle; /* its complement while the slot is free */
+	s64 handle; /* holds the complement of the last handle while the slot is free */
 	struct kgmp_fifo senders;
 	struct kgmp_fifo receivers;
 	union {
@@ -95,13 +96,13 @@ struct kgmp_chan_table {
 	u32 nr_taken; /* slots */
 	u32 nr_blocks;
 	u32 nr_empty; /* blocks whose slots are all free */
-	u32 vacant; /* every block below this one is there */
-	u32 end; /* no block from this one on is */
-	s64 worn; /* the most uses of any slot that has gone, as in a handle */
+	u32 vacant; /* every block below this one exists */
+	u32 end; /* no block from this one on exists */
+	s64 worn; /* the highest count of uses of any freed slot, shifted as in a handle */
 	atomic_long_t ring_pages; /* references that rings hold; needs no lock */
 };
 
-/* An RCU read section, for the price of a counter wherever a spinlock may be taken in that. */
+/* An RCU read section. Disabling preemption is cheaper, but PREEMPT_RT allows no spinlock then. */
 #ifdef CONFIG_PREEMPT_RT
 #define kgmp_keep_chan_slots() guard(rcu)()
 #else

@@ -2,10 +2,10 @@
 /*
  * Sending and receiving. These are the commonest traps, so they are inline.
  *
- * Whoever comes second does the work for both: it claims the waiting G, moves the value and readies
- * the G, which wakes with its op complete and need not lock the channel again. A queue can also
- * hold dead ops, whose G has been claimed for something else and has yet to take them out. They
- * are dropped as they reach the front.
+ * Of a sender and a receiver, whoever comes second does the work for both: it claims the waiting G,
+ * moves the value and readies that G, which wakes with its op complete and need not lock the
+ * channel again. A queue can also hold dead ops, whose G has been claimed for something else and
+ * has yet to take them out. They are dropped as they reach the front.
  *
  * A channel with a ring works in the same way while the module holds the ring. The tasks have it
  * only while both queues are empty, so they pass no waiter and need wake none.
@@ -21,7 +21,7 @@ int kgmp_chan_try_copy(struct kgmp_chan *chan, struct kgmp_g *self, u64 address,
 int kgmp_chan_transfer_ringed(struct kgmp_chan_table *table, struct kgmp_g *self,
 			      struct kgmp_chan_op *op, bool send, bool wait);
 
-/* As kgmp_chan_lock(), and holds the ring if there is one. @ringed says what @handle does. */
+/* As kgmp_chan_lock(), and holds the ring too. @ringed must be kgmp_chan_has_ring(@handle). */
 static __always_inline struct kgmp_chan *kgmp_chan_lock_and_hold(struct kgmp_chan_table *table,
 								 s64 handle, bool ringed)
 {
@@ -51,7 +51,7 @@ static __always_inline struct kgmp_chan_op *kgmp_chan_claim_oldest(struct kgmp_f
 	struct kgmp_chan_op *op;
 
 	while ((op = kgmp_chan_op_of(queue->head.first))) {
-		/* In this order: a G that finds its op off the queue goes on without the lock. */
+		/* Claim first: a G whose op is off the queue may wait again without the lock. */
 		bool claimed = kgmp_claim(op->g, op->ticket);
 
 		kgmp_fifo_remove(queue, &op->link);

@@ -33,7 +33,7 @@ static inline void kgmp_fifo_remove(struct kgmp_fifo *fifo, struct hlist_node *n
 	if (!node->next)
 		fifo->end = node->pprev;
 	__hlist_del(node);
-	/* The last touch of @node. Pairs with the acquire in kgmp_fifo_holds(). */
+	/* @node may be reused after this. Pairs with the acquire in kgmp_fifo_holds(). */
 	smp_store_release(&node->pprev, NULL);
 }
 

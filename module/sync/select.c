@@ -2,14 +2,15 @@
 /*
  * A select holds one channel's lock at a time, so any number of cases is safe, in any order.
  *
- * It tries its arms in random order. If none is ready, it opens a wait and queues each arm. From
- * then on a peer can complete any queued arm, and claiming the G makes sure that only one does. An
- * arm that has become ready since its try is not done on the spot, since a peer may be completing
- * another: the G competes for its own claim, and starts over if it wins.
+ * Each case is called an arm. The select tries its arms in random order. If none is ready, it opens
+ * a wait and queues each arm. From then on a peer can complete any queued arm, and claiming the G
+ * makes sure that only one does. An arm that has become ready since its try is not done on the
+ * spot, since a peer may be completing another: the G competes for its own claim, and starts over
+ * if it wins.
  *
- * A poll of several arms queues them too before it gives up. Its tries came one after another, and
- * could each have missed though some arm was ready at every moment. With all arms queued and the G
- * unclaimed, none is.
+ * A select that does not wait also queues its arms before it gives up, if it has several. It tried
+ * them one after another, so each try could have failed although some arm was ready at every
+ * moment. Only when all arms are queued and the G is unclaimed is it sure that none is ready.
  */
 #include <kunit/visibility.h>
 #include <linux/hrtimer.h>
@@ -63,7 +64,7 @@ static bool watch_arms(struct kgmp_select *select, struct kgmp_g *self)
 	return true;
 }
 
-/* A peer has taken the chosen arm off its queue. */
+/* Skips the chosen arm, which its peer has taken off its queue already. */
 static void unwatch_arms(struct kgmp_select *select)
 {
 	kgmp_keep_chan_slots();
@@ -103,7 +104,7 @@ static int attempt(struct kgmp_select *select, struct kgmp_g *self)
 	if (polls && select->count < 2)
 		return -ETIMEDOUT;
 
-	/* What is outside can end a wait at any time, so that wait is no part of a deadlock. */
+	/* A descriptor can become ready at any time, so its wait is no part of a deadlock. */
 	kgmp_wait_open(self, select->source ? KGMP_WAIT_POLL : KGMP_WAIT_SELECT,
 		       wait_until(select));
 	if (!watch_arms(select, self))

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Select: doing exactly one of several ops.
+ * Select: waiting for several ops at once, and doing exactly one of them.
  *
  *	select = kgmp_select_get() or kgmp_select_create(), kgmp_select_add_*() for each case;
  *	result = kgmp_select_begin();
@@ -32,7 +32,7 @@ struct kgmp_select_arm {
 	};
 	u32 index : 31; /* the caller's name for the case */
 	u32 external : 1; /* it has @state, and not @op */
-	u32 order; /* the arm whose turn comes at this one's place */
+	u32 order; /* arms[n].order is the index of the arm that is tried nth */
 };
 
 struct kgmp_select {
@@ -44,7 +44,7 @@ struct kgmp_select {
 	s64 timeout;
 	ktime_t until; /* 0 before the first wait */
 	u64 random;
-	u32 bytes; /* of all this, with the room for arms */
+	u32 bytes; /* the size of this struct, with its room for arms */
 	u32 count;
 	u32 watched;
 	/* Out, with a result of 0: the case that happened, and how. */
@@ -53,7 +53,7 @@ struct kgmp_select {
 	struct kgmp_select_arm arms[];
 };
 
-/* Selects that are done with, so that the next ones allocate nothing. */
+/* Finished selects, kept so that later ones allocate nothing. */
 struct kgmp_select_pool {
 	struct kgmp_select_spares __percpu *spares; /* one of @sets */
 	struct kgmp_select_spares __percpu *sets; /* two for each CPU */

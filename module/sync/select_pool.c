@@ -12,7 +12,7 @@
 
 #include "sync/select.h"
 
-/* On each CPU: what asks for no review, and what is kept until one. */
+/* The bytes that each CPU keeps permanently, and the most that it keeps until a review. */
 #define KEPT_FOR_GOOD SZ_16K
 #define KEPT_AT_MOST SZ_256K
 
@@ -92,7 +92,7 @@ u64 kgmp_select_pool_spare_bytes(struct kgmp_select_pool *pool)
 	return count_spares(pool, &most);
 }
 
-/* One caller at a time. It sleeps for a grace period, so even with @all it leaves a few alone. */
+/* One caller at a time. It has to sleep for a grace period, so even @all leaves a few spares. */
 void kgmp_select_pool_shrink(struct kgmp_select_pool *pool, bool all)
 {
 	struct kgmp_select_spares __percpu *old = pool->spares;
@@ -103,7 +103,7 @@ void kgmp_select_pool_shrink(struct kgmp_select_pool *pool, bool all)
 		return;
 	/* Pairs with the loads in kgmp_select_get() and _put(), by their address dependency. */
 	smp_store_release(&pool->spares, old == pool->sets ? pool->sets + 1 : pool->sets);
-	/* Those who use a set do so without preemption. */
+	/* Users of a set have preemption off, so this waits for them. */
 	synchronize_rcu();
 	empty_set(pool, old);
 }
@@ -121,7 +121,7 @@ struct kgmp_select *kgmp_select_create(struct kgmp_select_pool *pool, u32 cases)
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_select_create);
 
-/* The same from the spares, or NULL if the next of them is too small. */
+/* As kgmp_select_create(), from this CPU's spares. NULL unless the first is large enough. */
 struct kgmp_select *kgmp_select_get(struct kgmp_select_pool *pool, u32 cases)
 {
 	struct kgmp_select *select = pop_spare(get_cpu_ptr(READ_ONCE(pool->spares)));

@@ -160,7 +160,7 @@ long kgmp_word_wake_one(struct kgmp_word_table *table, struct kgmp_g *self, u64 
 }
 EXPORT_SYMBOL_IF_KUNIT(kgmp_word_wake_one);
 
-/* Moves a whole queue to @list, where the bucket's lock still covers it. */
+/* Moves a whole queue to @list, which the bucket's lock still protects. */
 static void detach_queue(struct kgmp_word_bucket *bucket, u64 key, struct list_head *list)
 {
 	struct kgmp_word_waiter *first = first_waiter(bucket, key);

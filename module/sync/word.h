@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Waiting for a word in memory to change: what the tasks' locks are built on. */
+/* Waiting for a word in memory to change, as with a futex. The tasks' locks are built on this. */
 #ifndef _KGMP_SYNC_WORD_H
 #define _KGMP_SYNC_WORD_H
 

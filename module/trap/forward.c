@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The forward and splice traps: rounds of io/forward.c, with no step between them. It parks for whichever
- * end is not ready, and watches the other for its close. The trap's value counts the bytes.
+ * The forward and splice traps. Each repeats rounds of io/forward.c without returning to the
+ * program. It parks for whichever end is not ready, and watches the other end for its close. The
+ * trap's value counts the bytes.
  */
 #include <linux/slab.h>
 #include <linux/uio.h>
@@ -21,7 +22,7 @@ struct ends {
 
 struct forward_call {
 	struct ends *ends;
-	ktime_t until; /* by the awaited socket's own timeout */
+	ktime_t until; /* when the awaited socket's own timeout ends the wait */
 	__poll_t awaited; /* EPOLLIN, EPOLLOUT, or 0 if bytes have moved since the last wait */
 	__poll_t never_awaited;
 	bool stops_early; /* once any bytes have moved */
@@ -40,7 +41,7 @@ static s64 forward_finish(struct kgmp_task *task, s64 result)
 	return result;
 }
 
-/* False if @file does not wait. */
+/* Notes which end to wait for, and until when. False if the call must not wait for @file. */
 static bool plan_wait(struct forward_call *call, const struct kgmp_file *file, __poll_t events)
 {
 	if (events & call->never_awaited || !file->pollable ||
@@ -53,7 +54,7 @@ static bool plan_wait(struct forward_call *call, const struct kgmp_file *file, _
 	return true;
 }
 
-/* Like the next, it returns whether the trap is over, and then with which *@result. */
+/* This function and the next return whether the trap is over. If it is, *@result is its result. */
 static bool round_on_files(struct kgmp_task *task, const struct kgmp_round *round, s64 *result)
 {
 	struct forward_call *call = call_of(task);

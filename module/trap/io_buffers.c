@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a task's buffers to vectors of the arena's pages. */
+/* Mapping a task's buffers to vectors of the arena's pages. */
 #include "trap/io_buffers.h"
 
 struct task_iovec {
@@ -7,7 +7,7 @@ struct task_iovec {
 	u64 size;
 };
 
-/* From (buffer, size) in args[1] and args[2]. */
+/* Maps the buffer whose address and size are in args[1] and args[2]. */
 int kgmp_map_buffer(struct kgmp_task *task, unsigned int direction, struct kgmp_buffers *buffers)
 {
 	struct bio_vec *vecs = kgmp_task_bvecs(task);
@@ -24,7 +24,7 @@ int kgmp_map_buffer(struct kgmp_task *task, unsigned int direction, struct kgmp_
 	return 0;
 }
 
-/* Without the first @skip bytes. */
+/* Maps an array of iovecs, without their first @skip bytes. */
 int kgmp_map_iovecs(struct kgmp_task *task, u64 iovecs, u64 nr_iovecs, u64 skip,
 		    unsigned int direction, struct kgmp_buffers *buffers)
 {

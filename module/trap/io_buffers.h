@@ -10,7 +10,7 @@
 #include "io/socket.h"
 #include "trap/io.h"
 
-/* As much of them as the M's vectors can hold. */
+/* As much of the buffers as the M's vectors can hold. @cut says that some was left out. */
 struct kgmp_buffers {
 	struct msghdr msg;
 	bool cut;
@@ -20,7 +20,7 @@ int kgmp_map_buffer(struct kgmp_task *task, unsigned int direction, struct kgmp_
 int kgmp_map_iovecs(struct kgmp_task *task, u64 iovecs, u64 nr_iovecs, u64 skip,
 		    unsigned int direction, struct kgmp_buffers *buffers);
 
-/* Behind the vectors. Like a system call's, it is not cleared: a socket fills all that it reports. */
+/* Room for an address, behind the vectors. It is not cleared: a socket fills all it reports. */
 static inline struct sockaddr_storage *kgmp_address_room(struct kgmp_task *task)
 {
 	static_assert(KGMP_TASK_BVECS * sizeof(struct bio_vec) + sizeof(struct sockaddr_storage) <=
@@ -41,7 +41,7 @@ static inline bool kgmp_would_truncate(const struct kgmp_file *file, struct kgmp
 	       msg_data_left(&buffers->msg) < SZ_512K;
 }
 
-/* A send that is for the host waits for room here, where that holds no thread. */
+/* For a send that the host must make: first wait for room here, where that ties up no thread. */
 static inline int kgmp_send_by_host(const struct kgmp_file *file)
 {
 	const struct sock *sk = kgmp_socket_of(file)->sk;
@@ -56,7 +56,7 @@ static __always_inline s64 kgmp_send_buffers(struct kgmp_file *file, struct kgmp
 {
 	if (unlikely(buffers->cut) && kgmp_socket_of(file)->type != SOCK_STREAM)
 		return -EREMOTE;
-	/* TCP and UDP have accounts of their own, which refuse and never kill. */
+	/* At a cgroup's limit, TCP and UDP refuse a send, but a unix socket kills a process. */
 	if (kgmp_socket_is_unix(file) &&
 	    (kgmp_lacks_headroom(&buffers->msg.msg_iter) || kgmp_socket_reveals_sender(file)))
 		return kgmp_send_by_host(file);

@@ -47,7 +47,7 @@ static s64 call_restart(struct kgmp_task *task)
 	return kgmp_io_try(task, kgmp_io_call_of(task)->op, false);
 }
 
-/* Has the call tried afresh, once the M has been back in the scheduler. */
+/* Tries the call afresh, after the M has been back in the scheduler. */
 s64 kgmp_io_later(struct kgmp_task *task)
 {
 	kgmp_step_make_way(&task->g);
@@ -55,8 +55,8 @@ s64 kgmp_io_later(struct kgmp_task *task)
 }
 
 /*
- * A signal has ended the attempt. If the scheduler sent it, the task learns why. One that is for
- * the owner, such as SIGSTOP, is none of the task's business: it tries again after the M has left.
+ * A signal has ended the attempt. If the scheduler sent it, the task is told why. A signal for the
+ * owner, such as SIGSTOP, is hidden from the task, which tries again after the M has handled it.
  */
 static s64 call_interrupted(struct kgmp_task *task)
 {
@@ -68,8 +68,8 @@ static s64 call_interrupted(struct kgmp_task *task)
 }
 
 /*
- * Ends what kgmp_io_try() has begun, and takes over its reference to @file. @until is 0, or else
- * an event has woken the task from a wait that was to end then.
+ * Ends what kgmp_io_try() has begun, and takes over its reference to @file. If an event has woken
+ * the task, @until is the time limit of that wait; otherwise it is 0.
  */
 s64 kgmp_io_failed(struct kgmp_task *task, struct kgmp_file *file, s64 error, ktime_t until)
 {
@@ -120,7 +120,10 @@ static s64 call_resume_turn(struct kgmp_task *task)
 	return call_give_up(task, file, task->g.wait_result);
 }
 
-/* Takes over the reference to @file. Like a system call, it outlasts a close. */
+/*
+ * Makes the call again, letting it block. Takes over the reference to @file, so that, like a system
+ * call, it goes on after a close.
+ */
 static s64 call_block(struct kgmp_task *task, struct kgmp_file *file)
 {
 	struct kgmp_io_call *call = kgmp_io_call_of(task);

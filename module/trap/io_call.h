@@ -27,7 +27,7 @@ struct kgmp_io_op {
 	bool reads_buffer; /* into (buffer, size) in args[1] and args[2] */
 	bool writes;
 	bool has_source; /* it reads from the descriptor in args[1] */
-	bool shielded; /* it is no wait, so cancels and deadlines let it pass */
+	bool shielded; /* it ignores cancels and deadlines */
 };
 
 struct kgmp_io_call {
@@ -46,7 +46,7 @@ static inline struct kgmp_io_call *kgmp_io_call_of(struct kgmp_task *task)
 s64 kgmp_io_failed(struct kgmp_task *task, struct kgmp_file *file, s64 error, ktime_t until);
 s64 kgmp_io_later(struct kgmp_task *task);
 
-/* The value of @call, made with the credentials that the owner lent to @file. */
+/* Evaluates @call with the credentials that the owner had when it handed @file in. */
 #define kgmp_as_owner(task, file, call)                            \
 	({                                                         \
 		const struct cred *__own = NULL;                   \
@@ -65,7 +65,7 @@ static __always_inline s64 kgmp_io_attempt(struct kgmp_task *task, const struct 
 	return kgmp_as_owner(task, file, op->attempt(task, file, may_block));
 }
 
-/* Says why there should be no attempt. */
+/* Returns 0 if the attempt should go ahead, and otherwise the error to give instead. */
 static __always_inline int kgmp_io_check(struct kgmp_task *task, const struct kgmp_io_op *op,
 					 const struct kgmp_file *file, bool woken)
 {
@@ -77,11 +77,11 @@ static __always_inline int kgmp_io_check(struct kgmp_task *task, const struct kg
 	return error;
 }
 
-/* @woken: an event woke this task alone, so it owes the next waiter a look. */
+/* @woken: an event woke only this task, which must therefore pass it on to the next waiter. */
 static __always_inline s64 kgmp_io_try(struct kgmp_task *task, const struct kgmp_io_op *op,
 				       bool woken)
 {
-	/* The trap's value, which has no use during a wait, keeps the time when that ends. */
+	/* During a wait, step.value is otherwise unused, and holds the wait's time limit. */
 	ktime_t until = woken ? task->step.value : 0;
 	struct kgmp_file *file;
 	s64 result;
@@ -102,7 +102,7 @@ static __always_inline s64 kgmp_io_try(struct kgmp_task *task, const struct kgmp
 	return result;
 }
 
-/* A server's read mostly follows one that took all there was. It then waits without an attempt. */
+/* A server's last read has usually emptied the socket. The next then waits without an attempt. */
 static __always_inline bool kgmp_io_wait_at_once(struct kgmp_task *task,
 						 const struct kgmp_io_op *op)
 {
@@ -126,7 +126,7 @@ static __always_inline s64 kgmp_io_begin(struct kgmp_task *task, const struct kg
 
 	call->op = op;
 	kgmp_watch_init(&call->watch, task->step.args[0], op->events | EPOLLEXCLUSIVE);
-	/* A write can raise SIGPIPE or SIGXFSZ, which the library's threads block. */
+	/* A write can raise SIGPIPE or SIGXFSZ, which only the library's own threads block. */
 	if (op->writes && unlikely(kgmp_step_is_on_guest(&task->g)))
 		return kgmp_io_later(task);
 	if (kgmp_io_wait_at_once(task, op))

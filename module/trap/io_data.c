@@ -6,7 +6,7 @@
 #include "trap/io_buffers.h"
 #include "trap/io_call.h"
 
-/* From (buffer, size) in args[1] and args[2]. One that is no larger than a page needs no loop. */
+/* kgmp_map_buffer(), with a fast path for a buffer that is no larger than a page. */
 static __always_inline int map_buffer(struct kgmp_task *task, unsigned int direction,
 				      struct kgmp_buffers *buffers)
 {
@@ -24,7 +24,7 @@ static __always_inline int map_buffer(struct kgmp_task *task, unsigned int direc
 	return 0;
 }
 
-/* From (iovecs, count, skip) in args[1] to args[3]. */
+/* Maps the iovecs that args[1] to args[3] describe: (iovecs, count, skip). */
 static int map_iovecs(struct kgmp_task *task, unsigned int direction, struct kgmp_buffers *buffers)
 {
 	const u64 *args = task->step.args;
@@ -47,7 +47,7 @@ static __always_inline s64 transfer_regular(struct kgmp_task *task, struct kgmp_
 
 	if (kgmp_lacks_headroom(&buffers->msg.msg_iter))
 		return -EREMOTE;
-	/* Not for the host: images of release 0.1 would drop what earlier traps have read. */
+	/* Not -EREMOTE: images of release 0.1 would then drop what earlier traps have read. */
 	if (may_block && !kgmp_has_headroom(0))
 		return -ENOMEM;
 	count = kgmp_regular_transfer(file, &buffers->msg.msg_iter, offset, may_block);
@@ -55,7 +55,7 @@ static __always_inline s64 transfer_regular(struct kgmp_task *task, struct kgmp_
 	return count;
 }
 
-/* Only bytes that were put back can be read here. */
+/* From a file that only the host may use, an M can read just the bytes that were put back. */
 static s64 read_remote(struct kgmp_file *file, struct kgmp_buffers *buffers, unsigned int flags)
 {
 	s64 count = kgmp_has_unread(file) ? kgmp_unread_take(file, &buffers->msg, flags) : -EAGAIN;

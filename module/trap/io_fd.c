@@ -9,7 +9,7 @@ struct lingering {
 
 static s64 linger_resume(struct kgmp_task *task);
 
-/* The shield is up, so that only the end of the runtime cuts the wait short. */
+/* The task is shielded from cancels, so only the end of the runtime cuts this wait short. */
 static s64 linger(struct kgmp_task *task, int error)
 {
 	struct lingering *lingering = kgmp_task_wait(task, struct lingering);

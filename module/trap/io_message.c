@@ -24,7 +24,7 @@ struct small_control {
 	struct cmsghdr headers[256 / sizeof(struct cmsghdr)];
 };
 
-/* One message on its way. */
+/* The state of one message that is being sent or received. */
 struct passage {
 	struct kgmp_task *task;
 	struct kgmp_file *file;
@@ -134,7 +134,7 @@ static s64 send_one(struct passage *passage)
 	return sent;
 }
 
-/* A receive that is for the host waits for its message here, where that holds no thread. */
+/* For a receive that the host must make: first wait for a message here, which ties up no thread. */
 static int receive_by_host(const struct passage *passage)
 {
 	struct kgmp_file *file = passage->file;
@@ -208,7 +208,7 @@ static s64 receive_with_room(struct passage *passage)
 	return received;
 }
 
-/* A socket reports an error only once. One that follows some messages is for the next call. */
+/* A socket reports an error only once, so one that follows some messages is put back. */
 static void keep_error(const struct passage *passage, int error)
 {
 	if (!passage->is_first && error != -EAGAIN && error != -EREMOTE && error != -ENOMEM &&

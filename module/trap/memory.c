@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* BPF moves eight bytes at a time, and the kernel's own routines far more. */
+/* Copying and filling are traps because BPF moves only eight bytes at a time. */
 #include "trap/memory.h"
 
 static int check_block(struct kgmp_task *task, u64 address)
@@ -16,7 +16,7 @@ static void *byte_at(struct kgmp_task *task, u64 address)
 	return kgmp_arena_word(&kgmp_task_runtime(task)->arena, address, 1);
 }
 
-/* Pages that are neighbours in the arena are not in the kernel, so blocks go by parts of pages. */
+/* Adjacent pages of the arena have unrelated kernel addresses, so the work goes page by page. */
 static u64 rest_of_page(u64 address)
 {
 	return PAGE_SIZE - offset_in_page(address);
@@ -40,7 +40,7 @@ s64 kgmp_trap_copy(struct kgmp_task *task)
 			memmove(byte_at(task, to), byte_at(task, from), part);
 		}
 	}
-	/* Or else @to starts inside @from, so from the end. */
+	/* If bytes are left, @to starts inside @from, so copy from the end. */
 	for (; size; size -= part) {
 		part = min3(size, page_so_far(to + size), page_so_far(from + size));
 		memmove(byte_at(task, to + size - part), byte_at(task, from + size - part), part);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The traps of the page pool. What takes a thread of the owner's is a chore: see hostcall.h. */
+/* The traps of the page pool. Work that needs an owner's thread is a chore: see hostcall.h. */
 #include <linux/nospec.h>
 
 #include "trap/pages.h"
 
-/* In a chore's result, beside an address. */
+/* A flag in the low bit of the address that a chore returns. */
 #define ALL_ZERO 1
 
 static bool is_for_tasks(u64 kind)

@@ -3,9 +3,9 @@
  * A task's step function. It runs the program and serves its traps for as long as
  * the task can go on, so a trap that need not wait never meets the scheduler.
  *
- * The program's context is part of the task, so a step copies nothing in or out.
- * The program can write all of it: it holds no kernel pointer, and the one
- * thing that it decides, which shard to call, is checked.
+ * The program's context is part of the task, so a step copies nothing in or out. The program can
+ * write all of the context. So it holds no kernel pointer, and the one thing that it decides, which
+ * shard to call, is checked.
  */
 #include <linux/nospec.h>
 
@@ -93,7 +93,7 @@ static __always_inline enum kgmp_next run_task(struct kgmp_m *m, struct kgmp_tas
 	}
 }
 
-/* set_active_memcg(), less its questions: an M is no interrupt, and has no cgroup to go back to. */
+/* set_active_memcg() without its tests: an M is not in an interrupt, and has none to restore. */
 static void charge_to(struct mem_cgroup *memcg)
 {
 #ifdef CONFIG_MEMCG

@@ -132,7 +132,7 @@ static s64 finish_word_wait(struct kgmp_task *task)
 				kgmp_task_wait(task, struct kgmp_word_waiter));
 }
 
-/* Spares most waits a lock that all Ps share. A task's memory stays a task's under RCU. */
+/* A hint that spares most waits ids.lock, which all Ps share. Tasks are SLAB_TYPESAFE_BY_RCU. */
 static bool holder_seems_busy(struct kgmp_runtime *rt, const u32 *word)
 {
 	const struct kgmp_g *g;

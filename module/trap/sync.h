@@ -57,7 +57,7 @@ static __always_inline s64 kgmp_trap_recv(struct kgmp_task *task)
 	int err;
 
 	op->handle = task->step.args[0];
-	/* Or a failed receive would show the task what its last wait left here. */
+	/* Otherwise a failed receive would show the task what its last wait left here. */
 	op->value = 0;
 	if (unlikely(kgmp_chan_has_ring(op->handle)))
 		kgmp_permit_grant(task);

@@ -5,7 +5,7 @@
 
 #include "runtime/task.h"
 
-/* Without those that step.c knows by name, and with NULL for numbers not in use. */
+/* Holds NULL for unused numbers, and for the traps that step.c calls by name. */
 extern const kgmp_trap_fn kgmp_traps[KGMP_TRAP_LIMIT];
 
 /* step.c: the step function of every task. */

@@ -40,7 +40,7 @@ static __always_inline s64 kgmp_spawn_as(struct kgmp_task *task, struct kgmp_p *
 	return id;
 }
 
-/* Inline while the P's own pool has a task. */
+/* The fast path of a spawn, for when the P's own pool has a task. */
 static __always_inline s64 kgmp_trap_spawn(struct kgmp_task *task)
 {
 	struct kgmp_p *p = kgmp_step_p(&task->g);

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
 /*
  * A plain channel whose buffer is a ring in the arena, so that a task can send and receive without
- * a trap. Every trap works on it as on any other channel, and is always right to fall back on.
+ * a trap. Every trap works on it as on any other channel, so a task can always use a trap instead.
  *
- * A ring is a 64-bit state and, right after it, its slots of 64 bits. The values are the @count
- * from position @head on, and position n is in slot n % slots.
+ * A ring is a 64-bit state and, right after it, its slots of 64 bits. The state holds @count, three
+ * flags and @head. The ring has @count values, from position @head on. Position n is in the slot
+ * whose number is n modulo the number of slots.
  *
  * To receive:	if @count is not 0 and HELD is clear, read the oldest value. It is the task's if a
  *		compare-exchange then adds 1 to @head and takes 1 from @count.
@@ -15,10 +16,14 @@
  * The module sets HELD for the length of a trap, while tasks wait on the channel, and for good when
  * it is freed. It never waits for a sender: see module/sync/chan_ring.c.
  *
- * A task can stop anywhere in this for any length of time, so its compare-exchange may come after
- * the channel's end. It must then fail. A ring may serve one channel after another, since @head only
- * grows, and by at least 1 for each new channel. It may serve anything else only once WRITING is
- * clear, and only if @head began at a number that other data will not hold.
+ * A task can be stopped anywhere in these steps for any length of time, so its compare-exchange may
+ * come after the channel is freed, and must then fail. A ring may serve one channel after another,
+ * since @head only grows, and by at least 1 for each new channel. Its memory may be used for
+ * anything else only once WRITING is clear, and only if @head began at a number that other data
+ * will not hold.
+ *
+ * A task needs acquire order for each load of the state, and both acquire and release order for
+ * each change to it.
  */
 #ifndef _UAPI_KGMP_CHAN_RING_H
 #define _UAPI_KGMP_CHAN_RING_H
@@ -32,7 +37,7 @@
 
 #define KGMP_CHAN_RING_SLOTS_MAX (1U << 14)
 
-/* In the handle of a channel with a ring, and no other. The bits below number the live channels. */
+/* Set in a handle if its channel has a ring. The bits below it number the live channels. */
 #define KGMP_CHAN_HAS_RING (1 << 24)
 
 /*

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
 /*
- * Host calls: what a task asks of its owner with KGMP_TRAP_HOST. The module only carries them.
- * Stored images depend on these numbers, so the list only grows.
+ * Host calls: what a task asks of the process that loaded it, its owner, with KGMP_TRAP_HOST. One
+ * of the owner's threads serves each in user space, and the module only carries it. Stored images
+ * depend on these numbers, so the list only grows.
  *
  * Unless noted, a call takes the arguments of the Linux system call of its name, with Linux's
  * flags and structs, and gives that call's result or negative errno. Descriptors are the
@@ -15,7 +16,7 @@
 #include <linux/types.h>
 
 enum kgmp_host_call {
-	/* I/O on files that act on their caller, which an M therefore must not touch. */
+	/* I/O on files that act on the calling thread, and so cannot be used from the module. */
 	KGMP_HOST_READ = 1, /* (fd, buffer, size) */
 	KGMP_HOST_WRITE = 2, /* (fd, buffer, size): may be short */
 	KGMP_HOST_PREAD = 3, /* (fd, buffer, size, offset) */
@@ -86,7 +87,7 @@ enum kgmp_host_call {
 	KGMP_HOST_SHUTDOWN = 76,
 	KGMP_HOST_OPTION_SIZE =
 		77, /* (fd, level, name): the room that an option needs, after ERANGE */
-	/* (query, addresses, count, buffer, size): as RESOLVE. The buffer gets the canonical name. */
+	/* (query, addresses, count, buffer, size): as RESOLVE; @buffer gets the canonical name. */
 	KGMP_HOST_RESOLVE_CANONICAL = 78,
 	/* (address, size, struct kgmp_host_names): getnameinfo() */
 	KGMP_HOST_NAME_ADDRESS = 79,
@@ -121,8 +122,8 @@ enum kgmp_host_call {
 	 */
 	KGMP_HOST_TLS_BEGIN = 130,
 	/*
-	 * (fd, session, report, size): enum kgmp_tls_progress. The session is freed if the handshake
-	 * fails, or if the kernel takes over.
+	 * (fd, session, report, size): enum kgmp_tls_progress. The session is freed if the
+	 * handshake fails, or if the kernel takes over.
 	 */
 	KGMP_HOST_TLS_STEP = 131,
 	/* (fd, session): after KGMP_TLS_RELAYED. Frees the handle, and gives the task's end. */
@@ -130,8 +131,8 @@ enum kgmp_host_call {
 
 	/*
 	 * (name, struct kgmp_host_import, floating): calls the native function that was bound to
-	 * the image's global at @name, or gives ENOENT. Bit n of @floating is set if argument n is a
-	 * float or a double.
+	 * the image's global at @name, or gives ENOENT. Bit n of @floating is set if argument n is
+	 * a float or a double.
 	 */
 	KGMP_HOST_IMPORT = 160,
 };

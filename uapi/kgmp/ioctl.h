@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
 /*
- * The ioctls of /dev/kgmp. One open file holds one runtime.
+ * The ioctls of /dev/kgmp. One open file holds one runtime: a loaded program with its tasks and
+ * their memory, the arena. The process that attached it is its owner, and the owner's own code is
+ * the host. Tasks run on threads called Ms. An M needs a P to run a task, so the number of Ps is
+ * the number of tasks that run at once. <kgmp/step.h> defines steps and traps.
  *
  * Structs grow at the end. The module takes an argument's size from the ioctl
  * number and an array's from its stride, reads what is missing as zero, and
@@ -18,7 +21,7 @@
 
 #define KGMP_DEVICE "/dev/kgmp"
 
-/* The 64-bit fields that programs handle every day are longs to them, as to tasks: "%ld" fits. */
+/* In user space the commonly used 64-bit fields are longs, as in tasks, so that "%ld" fits. */
 #if defined(__LP64__) && !defined(__KERNEL__)
 #define __kgmp_s64 long
 #define __kgmp_u64 unsigned long
@@ -32,9 +35,12 @@
 
 /* KGMP_IOC_WAIT gives EDEADLK once no task can wake. The host promises to wake none. */
 #define KGMP_ATTACH_DETECT_DEADLOCK (1U << 0)
-/* The tasks run on the owner's threads, in KGMP_IOC_WORK. One more is in KGMP_IOC_MONITOR. */
+/*
+ * A private scheduler: the owner's threads run the tasks in KGMP_IOC_WORK, and one more thread
+ * waits in KGMP_IOC_MONITOR.
+ */
 #define KGMP_ATTACH_PRIVATE (1U << 1)
-/* Idle pages go back to the system, by the program @release_fd. */
+/* The program @release_fd gives idle pages back to the system. */
 #define KGMP_ATTACH_RELEASE (1U << 2)
 
 #define KGMP_FIRST_STACKS_MAX 32768
@@ -59,7 +65,7 @@ struct kgmp_first_stack {
  * @prog_fd: A JIT-compiled, sleepable BPF_PROG_TYPE_SYSCALL program without calls, BTF or a
  *	GPL-compatible licence. Its arena has a fixed address (map_extra), where the caller has
  *	mapped it.
- * @first_stack: The size of a task's first stack segment, but for @first_stacks.
+ * @first_stack: The size of a task's first stack segment, unless @first_stacks lists its function.
  * @image: Where the owner keeps the image, for debuggers. The module only passes it on.
  * @image_size: Its size.
  * @max_stack: The cap on one task's stack. For each limit, 0 picks the default.
@@ -77,7 +83,8 @@ struct kgmp_first_stack {
  * @first_stacks: An array of struct kgmp_first_stack, by rising function.
  * @nr_first_stacks: Its length, at most KGMP_FIRST_STACKS_MAX.
  * @first_stack_stride: The size of each element, if there are any.
- * @max_memory: Bytes of every enum kgmp_memory_kind together, or 0 for no limit but the arena's size.
+ * @max_memory: Bytes of every enum kgmp_memory_kind together, or 0 for no limit but the arena's
+ *	size.
  * @release_fd: With KGMP_ATTACH_RELEASE, else 0. A short BPF_PROG_TYPE_SYSCALL program on the same
  *	arena, which passes its struct kgmp_release to bpf_arena_free_pages(). It runs in
  *	KGMP_IOC_REQUEST and other ioctls of the owner's that need memory, never on an M.
@@ -190,9 +197,9 @@ struct kgmp_ioc_wait {
 	__s64 deadline;
 };
 
-/* A signal leaves the task alone. After a handler the ioctl gives EINTR: repeat it to wait on. */
+/* A signal does not cancel the task. After a handler, repeat the ioctl that gave EINTR. */
 #define KGMP_CALL_RESUMABLE (1U << 0)
-/* With that: on a private scheduler with an idle P, the task starts on the caller's thread. */
+/* Needs the flag above. If a private scheduler has an idle P, the task starts on this thread. */
 #define KGMP_CALL_HERE (1U << 1)
 
 /**
@@ -219,7 +226,7 @@ struct kgmp_ioc_call {
 
 /* Not a new request: the task of request @id was interrupted, and wants its reply soon. */
 #define KGMP_REQUEST_INTERRUPT (1U << 0)
-/* With that: the request went to an M through KGMP_IOC_WORK, whose thread id is in args[0]. */
+/* With the flag above: the request went through KGMP_IOC_WORK, to the M with thread id args[0]. */
 #define KGMP_REQUEST_ON_M (1U << 1)
 
 /**
@@ -257,8 +264,8 @@ enum kgmp_work {
 };
 
 /*
- * @result is a descriptor of the owner. It moves into the runtime, whose number the task gets. The
- * owner has it no more, even if the ioctl fails with anything but EINVAL or EFAULT.
+ * @result is a descriptor of the owner. It moves into the runtime, and the task gets its new
+ * number. The owner loses the descriptor even if the ioctl fails, except with EINVAL or EFAULT.
  */
 #define KGMP_WORK_MOVE_FD (1U << 0)
 

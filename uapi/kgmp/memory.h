@@ -2,8 +2,9 @@
 /*
  * A runtime's memory: the kinds that it is counted in, and the traps of its page pool.
  *
- * The pool holds every page of the arena. A page that is put back serves any kind next, and
- * goes back to the system if none wants it. From then on a load from it gives 0, and a store is lost.
+ * The pool holds every page of the arena. A page that is put back is idle. Any kind may take it
+ * next, and it goes back to the system if none does. From then on a load from it gives 0, and a
+ * store is lost.
  */
 #ifndef _UAPI_KGMP_MEMORY_H
 #define _UAPI_KGMP_MEMORY_H
@@ -68,24 +69,28 @@ struct kgmp_memory_stats {
 	struct kgmp_memory_use kinds[KGMP_MEMORY_KINDS_MAX];
 };
 
-/* In the traps that take pages, the kind is KGMP_MEMORY_HEAP or KGMP_MEMORY_LOCALS; else -EINVAL. */
+/* Traps that take pages give -EINVAL unless the kind is KGMP_MEMORY_HEAP or _LOCALS. */
 enum kgmp_trap_memory {
 	/*
 	 * (bytes, kind): the address of that many pages. Value: 1 if they are all zero, else 0.
 	 * -ENOMEM if the arena, the runtime's limit or the system has no room.
 	 */
 	KGMP_TRAP_PAGES_GET = 69,
-	/* (bytes, kind, address): the same, for just the pages at @address. -EBUSY if one is in use. */
+	/* (bytes, kind, address): the same, for the pages at @address. -EBUSY if one is in use. */
 	KGMP_TRAP_PAGES_GET_AT = 70,
-	/* (bytes, kind, address): puts back any pages of that kind. -EFAULT if one is not. Never waits. */
+	/*
+	 * (bytes, kind, address): puts back pages, and never waits. They need not be from one get.
+	 * -EFAULT unless all of them are in use by that kind.
+	 */
 	KGMP_TRAP_PAGES_PUT = 71,
-	/* (): gives the system all that is idle, now. Result: the bytes of the arena that went back. */
+	/* (): frees all idle memory now. Result: how many bytes of the arena that freed. */
 	KGMP_TRAP_TRIM = 72,
-	/* (kind, address): names an aligned __u64, in which tasks count that kind's bytes in use. */
+	/* (kind, address): names an aligned __u64, where tasks count that kind's bytes in use. */
 	KGMP_TRAP_COUNT_USE = 73,
 	/*
-	 * (): the address of a bitmap, which the module keeps from now on; value: its bits. Bit n % 8
-	 * of byte n / 8 is set while the nth page of the arena is in use by any kind. -ENOMEM.
+	 * (): the address of a bitmap, which the module keeps up to date from now on; value: its
+	 * length in bits. Bit n % 8 of byte n / 8 is set while the nth page of the arena is in use
+	 * by any kind. -ENOMEM.
 	 */
 	KGMP_TRAP_PAGE_MAP = 74,
 

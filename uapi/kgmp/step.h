@@ -2,12 +2,16 @@
 /*
  * The contract between the module and a task program.
  *
- * A step is one call of the program, with a struct kgmp_step as its context.
- * It starts or resumes one task, runs it until it needs the scheduler, and
- * returns a trap number. Stored images depend on all of this: it only grows.
+ * A task program is a BPF program that holds the code of all of a runtime's tasks. Their memory is
+ * its BPF arena, which the owner, the process that loaded it, maps too.
  *
- * Addresses are the owner's 64-bit addresses in the arena, times are
- * nanoseconds of CLOCK_MONOTONIC, and errors are negative errno values.
+ * A step is one call of the program, with a struct kgmp_step as its context. It starts or resumes
+ * one task, and runs it until it needs the module. It then returns a trap: the number of a request,
+ * as for a system call. Stored images depend on all of this, so it only grows.
+ *
+ * Addresses are the owner's 64-bit addresses in the arena, times are nanoseconds of
+ * CLOCK_MONOTONIC, and errors are negative errno values. The comment on each trap gives its
+ * arguments in brackets, and then its result.
  */
 #ifndef _UAPI_KGMP_STEP_H
 #define _UAPI_KGMP_STEP_H
@@ -19,14 +23,17 @@
 #define KGMP_TASK_ARGS 4
 #define KGMP_TRAP_ARGS 6
 
-/* Stack segments are aligned to at least 16. A first one is a power of two; a frame fits the largest. */
+/*
+ * A task's stack is a chain of segments, each aligned to at least 16 bytes. The size of a first
+ * segment is a power of two. Any one frame must fit in KGMP_SEGMENT_MAX.
+ */
 #define KGMP_SEGMENT_MIN 256
 #define KGMP_FIRST_SEGMENT_MAX 2048
 #define KGMP_SEGMENT_MAX (1 << 20)
 /* A first segment that struct kgmp_first_stack asks for is any multiple of this instead. */
 #define KGMP_SEGMENT_UNIT 64
 
-/* The most that one trap copies or fills, which bounds its time on a P. */
+/* The most that one trap copies or fills, which bounds how long it keeps other tasks waiting. */
 #define KGMP_BLOCK_MAX (64 << 10)
 
 /*
@@ -71,11 +78,17 @@ struct kgmp_step {
 
 /* An unknown trap gives -ENOSYS. */
 enum kgmp_trap {
-	/* (): stopped at a safe point: for @preempt, because may_goto is spent, or to go on at @pc. */
+	/*
+	 * (): the task stopped where it can be resumed: because of @preempt, because BPF's may_goto
+	 * has used up its budget, or to go on at @pc.
+	 */
 	KGMP_TRAP_SAFEPOINT = 0,
 	/* (value): the task's function returned. */
 	KGMP_TRAP_RETURN = 1,
-	/* (bytes): a segment to follow @sp's. Result: its end; value: its start. Or a panic. */
+	/*
+	 * (bytes): a segment to follow the one that holds @sp. Result: its end; value: its start.
+	 * If there is no room for one, the runtime panics.
+	 */
 	KGMP_TRAP_STACK = 2,
 	/* (fn, a0, a1, a2, a3): the new task's id. */
 	KGMP_TRAP_SPAWN = 3,
@@ -85,7 +98,7 @@ enum kgmp_trap {
 	KGMP_TRAP_SLEEP = 5,
 	/* (clock): the time of CLOCK_MONOTONIC, CLOCK_REALTIME, CLOCK_BOOTTIME or CLOCK_TAI. */
 	KGMP_TRAP_CLOCK = 6,
-	/* (): the number of Ps. */
+	/* (): the number of Ps, which is how many tasks can run at once. */
 	KGMP_TRAP_MAXPROCS = 7,
 	/* (cause, text, length): ends the runtime. The text is optional. */
 	KGMP_TRAP_PANIC = 8,
@@ -93,13 +106,13 @@ enum kgmp_trap {
 	KGMP_TRAP_EXIT = 9,
 	/* (bytes): the address of that much zeroed, page-aligned memory, of KGMP_MEMORY_HEAP. */
 	KGMP_TRAP_MEMORY = 10,
-	/* (call, a0, a1, a2, a3, a4): what the host replies. */
+	/* (call, a0, a1, a2, a3, a4): the reply to that call of <kgmp/hostcall.h>. */
 	KGMP_TRAP_HOST = 11,
-	/* (task): it also cancels the scopes that the task owns. */
+	/* (task): cancels that task, and the scopes that it owns. */
 	KGMP_TRAP_CANCEL = 12,
-	/* (when): the previous deadline. */
+	/* (when): sets the task's deadline, and gives the previous one. */
 	KGMP_TRAP_DEADLINE = 13,
-	/* (on): the previous setting. */
+	/* (on): while on, the task ignores cancels and its deadline. Gives the previous setting. */
 	KGMP_TRAP_SHIELD = 14,
 	/* (): 0, -ECANCELED or -ETIMEDOUT. */
 	KGMP_TRAP_INTERRUPTED = 15,
@@ -110,15 +123,19 @@ enum kgmp_trap {
 	KGMP_TRAP_SLEEP_UNTIL = 64,
 	/* (priority): -1, 0 or 1, for the task and those that it spawns from now on. */
 	KGMP_TRAP_PRIORITY = 65,
-	/* (to, from, size): memmove(). -EINVAL past KGMP_BLOCK_MAX; after -EFAULT nothing has moved. */
+	/*
+	 * (to, from, size): as memmove(). -EINVAL if @size is past KGMP_BLOCK_MAX. After -EFAULT
+	 * nothing has moved.
+	 */
 	KGMP_TRAP_COPY = 66,
 	/* (to, byte, size): memset(), likewise. */
 	KGMP_TRAP_FILL = 67,
 	/*
-	 * (capacity, ring, slots, permits): as KGMP_TRAP_CHAN_MAKE, with the buffer in the arena: see
-	 * <kgmp/chan_ring.h>. The ring's state has HELD set. -EINVAL unless @slots is a power of two
-	 * that holds the capacity, which is not 0, and @permits is the same in every call; -EFAULT.
-	 * -ENOSYS if a runtime with a limit on memory has too many rings: make a channel without one.
+	 * (capacity, ring, slots, permits): as KGMP_TRAP_CHAN_MAKE, with the buffer in the arena:
+	 * see <kgmp/chan_ring.h>. The ring's state has HELD set. -EINVAL unless @slots is a power
+	 * of two that holds the capacity, which is not 0, and @permits is the same in every call;
+	 * -EFAULT. -ENOSYS if a runtime with a limit on memory has too many rings: make a channel
+	 * without one.
 	 */
 	KGMP_TRAP_CHAN_MAKE_RING = 68,
 
@@ -127,9 +144,9 @@ enum kgmp_trap {
 	KGMP_TRAP_LIMIT = 96,
 };
 
-/* In the call of KGMP_TRAP_HOST, whose low 32 bits mean nothing to the module. */
+/* Flags in the first argument of KGMP_TRAP_HOST, whose low 32 bits only the host interprets. */
 #define KGMP_HOST_INTERRUPTIBLE (1ULL << 32)
-/* With that: a0 is a descriptor. Closing it interrupts the call, whose -EINTR becomes -EBADF. */
+/* With the flag above: closing descriptor a0 interrupts the call, whose -EINTR becomes -EBADF. */
 #define KGMP_HOST_ON_FD (1ULL << 33)
 
 /* The causes of a panic. */

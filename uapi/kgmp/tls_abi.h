@@ -60,7 +60,7 @@ struct kgmp_tls_settings {
 enum kgmp_tls_progress {
 	KGMP_TLS_AWAIT_READABLE = 1,
 	KGMP_TLS_AWAIT_WRITABLE = 2,
-	/* The rest say who has the records from now on. */
+	/* The handshake is over, and these say who encrypts and decrypts from now on. */
 	KGMP_TLS_KERNEL_1_2 = 3,
 	KGMP_TLS_KERNEL_1_3 = 4,
 	KGMP_TLS_RELAYED = 5,

@@ -96,7 +96,7 @@ enum kgmp_trap_io {
 #define KGMP_SPLICE_SOURCE_NOWAIT (1 << 0)
 #define KGMP_SPLICE_SINK_NOWAIT (1 << 1)
 
-/* The trap stopped at its bound or before a message for the host: the socket may have more. */
+/* The trap reached its bound, or a message that the host must move: the socket may have more. */
 #define KGMP_BATCH_BOUNDED (1 << 0)
 /* The last message is on a stream, and has more to send; or, with MSG_WAITALL, room left. */
 #define KGMP_BATCH_UNFINISHED (1 << 1)

@@ -7,8 +7,9 @@
  * served in the order in which they came. A handle that names no channel gives
  * -EBADF, and an address outside the arena or not aligned to its type -EFAULT.
  *
- * A plain channel carries words. A sized one carries copies of values that are
- * named by their addresses. A trap for the one kind gives -EINVAL on the other.
+ * A channel is a bounded queue between tasks. A plain channel carries words. A sized one carries
+ * copies of values that are named by their addresses. A trap for the one kind gives -EINVAL on the
+ * other.
  */
 #ifndef _UAPI_KGMP_TRAP_SYNC_H
 #define _UAPI_KGMP_TRAP_SYNC_H
@@ -35,7 +36,7 @@ enum kgmp_sync_trap {
 	KGMP_TRAP_SELECT = 21,
 	/*
 	 * (address, mask, expected, reason, flags, lock): -EAGAIN unless the 32-bit word at the
-	 * address, masked, is as expected. Else waits, in one move with that test, and gives 0 once
+	 * address, masked, is as expected. Else waits, atomically with that test, and gives 0 once
 	 * woken. The reason is KGMP_WAIT_SCOPE, or one of KGMP_WAIT_MUTEX to KGMP_WAIT_ONCE;
 	 * another, or an unknown flag, gives -EINVAL.
 	 */
@@ -53,7 +54,7 @@ enum kgmp_sync_trap {
 	KGMP_TRAP_SEND_VALUE = 26,
 	/* (chan, address): as KGMP_TRAP_RECV, on a sized channel. */
 	KGMP_TRAP_RECV_VALUE = 27,
-	/* (chan, value): as KGMP_TRAP_SEND, but -EAGAIN instead of a wait, and never interrupted. */
+	/* (chan, value): as KGMP_TRAP_SEND, but -EAGAIN instead of a wait. Never interrupted. */
 	KGMP_TRAP_TRY_SEND = 28,
 	/* (chan, address): the same for KGMP_TRAP_RECV. The value goes there, unless that is 0. */
 	KGMP_TRAP_TRY_RECV = 29,
@@ -77,7 +78,8 @@ enum kgmp_sync_trap {
  * struct kgmp_scope_words - what the module tells a program of a scope. It is aligned to 8.
  * @open: 1 while it has children. When the last returns, this becomes 0, and all tasks that wait
  *	on the struct's address are woken.
- * @cancelled: Set by a cancel or an error. New children start cancelled until the program clears it.
+ * @cancelled: Set by a cancel or an error. New children start cancelled until the program clears
+ *	it.
  * @error: What a child returned, as an int, if this was 0 until then. Any child that returns
  *	other than 0 cancels the scope.
  */

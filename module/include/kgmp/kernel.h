@@ -2,9 +2,10 @@
 /*
  * The scheduler as other kernel modules see it.
  *
- * A G is a step function and the struct that it is embedded in. It has no stack
- * of its own: each step runs to its end on a worker thread and says what should
- * happen next. Gs belong to a group, which is the unit of fairness and shutdown.
+ * A G is a task: a step function, and the struct that the G is embedded in. It has no stack of its
+ * own. Each call of the function, a step, runs to its end on a worker thread (an M) and says what
+ * should happen next. A worker runs Gs only while it holds a P, of which there is at most one for
+ * each CPU. Gs belong to a group, which is the unit of fairness and shutdown.
  */
 #ifndef _KGMP_KERNEL_H
 #define _KGMP_KERNEL_H
@@ -44,7 +45,7 @@ struct kgmp_g {
 	struct kgmp_m *m; /* while it runs */
 	atomic_long_t wait; /* see sched/park.h */
 	s64 id;
-	s64 cancelled_id; /* an id, so that a late cancel misses the next user of a pooled G */
+	s64 cancelled_id; /* not a flag, so a late cancel misses the G's next life */
 	ktime_t deadline;
 	struct timerqueue_node timer;
 	struct list_head turn; /* in the queue for a blocking call */
@@ -57,11 +58,11 @@ struct kgmp_g {
 	u8 lane; /* while it has a turn, or waits for one */
 	s8 priority;
 	u8 used; /* ticks that it has run since it last waited, up to a slice */
-	bool hastened;
+	bool hastened; /* see kgmp_hasten() */
 	bool timer_armed;
-	bool shielded;
+	bool shielded; /* it ignores cancels and its deadline for now */
 	bool alive;
-	bool blocked;
+	bool blocked; /* in a blocking call */
 };
 
 struct kgmp_group *kgmp_group_create(const char *name, kgmp_release_fn release);
