@@ -30,17 +30,28 @@
 #include "runtime/task.h"
 #include "sched/shared.h"
 
-static int __init kgmp_init(void)
+static int __init check_machine(void)
 {
-	int err;
-
 	/* Tasks count memory in pages of one size, on every machine. */
 	if (PAGE_SIZE != KGMP_POOL_PAGE) {
 		pr_err("this kernel has pages of %lu KiB: boot one with pages of %d KiB\n",
 		       PAGE_SIZE >> 10, KGMP_POOL_PAGE >> 10);
 		return -EOPNOTSUPP;
 	}
-	err = kgmp_shared_init();
+#ifdef CONFIG_ARM64
+	/* Without them an atomic operation is a loop, which a task's stores could keep going. */
+	if (!cpus_have_cap(ARM64_HAS_LSE_ATOMICS)) {
+		pr_err("this processor or kernel lacks the LSE atomics of Armv8.1\n");
+		return -EOPNOTSUPP;
+	}
+#endif
+	return 0;
+}
+
+static int __init kgmp_init(void)
+{
+	int err = check_machine() ?: kgmp_shared_init();
+
 	if (err)
 		return err;
 	err = kgmp_task_cache_init();

@@ -4,8 +4,8 @@
  * of the owner's threads serves each in user space, and the module only carries it. Stored images
  * depend on these numbers, so the list only grows.
  *
- * Unless noted, a call takes the arguments of the Linux system call of its name, with Linux's
- * flags and structs, and gives that call's result or negative errno. Descriptors are the
+ * Unless noted, a call takes the arguments of the Linux system call of its name, with the flags
+ * and structs of x86-64, and gives that call's result or negative errno. Descriptors are the
  * runtime's (EBADF), and pointers lie in the arena (EFAULT). A call that was interrupted gives
  * EINTR, and an unknown one ENOSYS. When a call that makes two descriptors fails, the task closes
  * the one that it may have stored.

@@ -48,10 +48,6 @@ static int explain_refusal(int err, const struct bpf_insn *code, size_t count,
 
 	if (fd >= 0)
 		return fd;
-	if (IS_ARM64 && strstr(reason, "BPF_ATOMIC stores"))
-		return log_line(
-			log, -EOPNOTSUPP,
-			"this kernel's JIT has no atomics in an arena: boot one with CONFIG_ARM64_USE_LSE_ATOMICS");
 	if (strstr(reason, "JIT"))
 		return log_line(log, -EOPNOTSUPP,
 				"the BPF JIT is off: run 'sudo sysctl net.core.bpf_jit_enable=1'");
