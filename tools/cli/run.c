@@ -47,7 +47,7 @@ static const char help[] =
 	"  --no-check               build without checks of pointers and division\n"
 	"\n"
 	"Limits (N may end in K, M or G):\n"
-	"  --max-memory N           bytes of globals, heap and stacks\n"
+	"  --max-memory N           bytes of globals, heap, stacks and kernel objects\n"
 	"  --max-stack N            bytes of one task's stack\n"
 	"  --max-tasks N            tasks alive\n"
 	"  --max-blocking N         tasks in blocking file calls at once\n"
