@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
- * Pass: expand setjmp and longjmp. A setjmp stops at a safe point with all its registers
- * spilled, and copies from the step where the task goes on. A longjmp puts that back and ends
- * the step, so the task goes on there once more. The module takes back the newer stack segments
- * as it does after returns. Both pass the jmp_buf in args[0], and setjmp's value in the result.
+ * Pass: expand setjmp and longjmp. A setjmp spills all its registers and ends the step. When the
+ * task resumes, the step's pc, sp and limit describe that very point, and setjmp copies them to
+ * the jmp_buf. A longjmp writes them back and ends the step, so the task resumes there once more.
+ * The module takes back the newer stack segments as it does after returns.
+ *
+ * Two more words of the step reach the resumed code. The result is setjmp's value. args[0] is the
+ * jmp_buf to fill in, and null after a longjmp, whose own jmp_buf may be a copy in a dead frame.
  *
  * A longjmp must also release alloca() blocks. So the functions that have any are linked in a
  * chain, which starts at a word below the task's thread-local variables.
@@ -16,13 +19,7 @@
 #define RELEASE_ALL "__kgmp_release_all_blocks"
 
 #define STEP(field) offsetof(struct kgmp_step, field)
-#define SAVED(field) \
-	{ STEP(field), offsetof(struct jump, field), 8 * sizeof(((struct jump){}).field) }
-
-static const struct saved_field {
-	size_t in_step, in_jump;
-	unsigned int bits;
-} saved_fields[] = { SAVED(self), SAVED(sp), SAVED(limit), SAVED(pc) };
+#define JUMP(field) offsetof(struct jump, field)
 
 /* How far below the top of the task's first segment the chain starts, or 0 if there is none. */
 static uint32_t chain_offset;
@@ -51,11 +48,11 @@ static void build_handover(LLVMValueRef jump, LLVMValueRef value)
 	build_step_store(STEP(result), 64, value);
 }
 
-/* After a longjmp the stores change nothing, so they need no branch around them. */
 static LLVMValueRef expand_setjmp(LLVMValueRef call)
 {
 	/* A configure script only links it, and passes nothing. */
-	LLVMValueRef jump = LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, 0) : word(0), value;
+	LLVMValueRef jump = LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, 0) : word(0);
+	LLVMValueRef value, sp, limit, pc;
 
 	build_handover(jump, word(0));
 	value = build_trap(word(KGMP_TRAP_SAFEPOINT));
@@ -64,18 +61,18 @@ static LLVMValueRef expand_setjmp(LLVMValueRef call)
 				 LLVMCreateEnumAttribute(LLVMGetGlobalContext(),
 							 attribute_kind("returns_twice"), 0));
 	jump = build_from_bits(build_step_load(STEP(args)), pointer_type());
-	for (size_t i = 0; i < ARRAY_SIZE(saved_fields); i++) {
-		const struct saved_field *field = &saved_fields[i];
-
-		LLVMBuildStore(builder,
-			       build_to_bits(build_step_load(field->in_step),
-					     LLVMIntType(field->bits)),
-			       build_offset(jump, field->in_jump));
-	}
-	if (chain_offset)
-		call_helper("__kgmp_jump_note_blocks", LLVMVoidType(), jump, build_chain_start());
+	sp = build_step_load(STEP(sp));
+	limit = build_step_load(STEP(limit));
+	pc = build_step_load(STEP(pc)); /* only its lower half is written back */
+	call_helper("__kgmp_jump_save", LLVMVoidType(), jump, sp, limit, pc,
+		    chain_offset ? build_chain_start() : LLVMConstNull(pointer_type()));
 	return LLVMTypeOf(call) == LLVMVoidType() ? value :
 						    build_from_bits(value, LLVMTypeOf(call));
+}
+
+static LLVMValueRef build_saved(LLVMValueRef jump, size_t offset)
+{
+	return LLVMBuildLoad2(builder, LLVMInt64Type(), build_offset(jump, offset), "");
 }
 
 /* No safe point may come between the stores to the step and its end. */
@@ -86,17 +83,12 @@ static LLVMValueRef expand_longjmp(LLVMValueRef call)
 	if (chain_offset)
 		call_helper("__kgmp_jump_release_blocks", LLVMVoidType(), jump,
 			    build_chain_start());
-	build_handover(jump, LLVMGetOperand(call, 1));
-	/* The spare segments follow the one that is being left. */
+	build_handover(word(0), LLVMGetOperand(call, 1));
+	/* The spare segment follows the one that is being left, so it is of no use at the target. */
 	build_step_store(STEP(spare), 64, word(0));
-	for (size_t i = 0; i < ARRAY_SIZE(saved_fields); i++) {
-		const struct saved_field *field = &saved_fields[i];
-		LLVMValueRef saved = LLVMBuildLoad2(builder, LLVMIntType(field->bits),
-						    build_offset(jump, field->in_jump), "");
-
-		build_step_store(field->in_step, field->bits,
-				 build_to_bits(saved, LLVMInt64Type()));
-	}
+	build_step_store(STEP(sp), 64, build_saved(jump, JUMP(sp)));
+	build_step_store(STEP(limit), 64, build_saved(jump, JUMP(limit)));
+	build_step_store(STEP(pc), 32, build_saved(jump, JUMP(pc)));
 	return build_asm(format("call %d", PSEUDO_LEAVE), "~{memory}", LLVMVoidType(), NULL);
 }
 

@@ -10,11 +10,12 @@ _Static_assert(sizeof(struct jump) <= sizeof(jmp_buf), "a jmp_buf holds a jump")
 
 void longjmp(jmp_buf buffer, int value)
 {
-	const struct jump *jump = (const struct jump *)buffer;
+	/* The buffer may be a copy in one of the alloca() blocks that the jump gives back. */
+	struct jump jump = *(const struct jump *)buffer;
 
-	if (jump->self != (uint64_t)__kgmp_self())
+	if (jump.self != (uint64_t)__kgmp_self())
 		kgmp_panic("a jump to a jmp_buf that this task has not set");
-	__kgmp_long_jump(jump, value ?: 1);
+	__kgmp_long_jump(&jump, value ?: 1);
 }
 
 void _longjmp(jmp_buf buffer, int value) __attribute__((weak, alias("longjmp")));

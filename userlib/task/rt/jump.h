@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What a jmp_buf holds. The compiler fills it in, and tools/cc/ir/long_jumps.c says how. */
+/* What a jmp_buf holds. tools/cc/ir/long_jumps.c says how a jump works. */
 #ifndef KGMP_RT_JUMP_H
 #define KGMP_RT_JUMP_H
 
@@ -15,10 +15,9 @@ struct block_owner {
 
 struct jump {
 	/* As in struct kgmp_step. */
-	uint64_t self, sp, limit;
-	uint32_t pc;
+	uint64_t self, sp, limit, pc;
 
-	/* The innermost function with blocks, and its newest. Unset if the program has none. */
+	/* The innermost function with blocks, and its newest. Both are null if there is none. */
 	struct block_owner *owner;
 	struct block *newest;
 };
@@ -26,7 +25,7 @@ struct jump {
 /* The compiler expands it in place. */
 _Noreturn void __kgmp_long_jump(const struct jump *jump, long value);
 
-/* So it does this, which frees the blocks of all the task's frames. The task must then end. */
+/* The compiler expands this too. It frees the blocks of all the task's frames, so the task must end. */
 void __kgmp_release_all_blocks(void);
 
 #endif

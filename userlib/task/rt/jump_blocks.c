@@ -4,13 +4,6 @@
 
 void __kgmp_alloca_release(struct block **list, struct block *mark);
 
-void __kgmp_jump_note_blocks(struct jump *jump, struct block_owner **innermost)
-{
-	jump->owner = *innermost;
-	if (jump->owner)
-		jump->newest = *jump->owner->list;
-}
-
 void __kgmp_jump_release_blocks(const struct jump *jump, struct block_owner **innermost)
 {
 	for (; *innermost != jump->owner; *innermost = (*innermost)->outer)
