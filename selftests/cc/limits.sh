@@ -25,10 +25,18 @@ echo 'void biggest(void *p) { TEN(if (p) { LOADS } if (p) { LOADS } if (p) { LOA
 check "a function past the limit" refuses function.c \
 	'a shard has [0-9]+ BPF instructions, and the limit is 200000: .*split the largest'
 
+# Nothing defines missing(), which the compiler would report if it went on past the optimizer.
+{
+	printf 'void f%d(void *p) { LOADS }\n' {1..500}
+	echo 'void missing(void); void biggest(void *p) { LOADS LOADS missing(); }'
+} >source.c
+check "a program with too many operations, before it is optimized" refuses source.c \
+	'the program has [0-9]+ operations, and the limit is 500000:'
+
 {
 	printf 'void f%d(void *p) { LOADS }\n' {1..240}
 	echo 'void biggest(void *p) { LOADS LOADS }'
 } >program.c
-check "a program past the limit" refuses program.c \
+check "a program that its checks take past the limit" refuses program.c \
 	'the program has [0-9]+ BPF instructions, and the limit is 2000000:'
 finish

@@ -54,6 +54,7 @@ void compile(struct program *program)
 		check_library_heap(module);
 	if (options->check)
 		allow_null_accesses(module);
+	refuse_large_program(module, options);
 	optimize(module);
 
 	refuse_unsupported(module);

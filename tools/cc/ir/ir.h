@@ -143,6 +143,7 @@ LLVMModuleRef link_helpers(LLVMModuleRef module);
 void link_modules(LLVMModuleRef module, LLVMModuleRef other);
 void run_llvm_passes(LLVMModuleRef module, const char *passes);
 void fold_library_calls(LLVMModuleRef module);
+void refuse_large_program(LLVMModuleRef module, const struct options *options);
 void optimize(LLVMModuleRef module);
 void inline_recursion(LLVMModuleRef module);
 void shift_for_divisions(LLVMModuleRef module);
