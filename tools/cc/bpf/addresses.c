@@ -65,7 +65,7 @@ static void move_to_scratch(struct op *move, const struct op *last)
 	}
 }
 
-/* Not with --check, which needs all 64 bits of an address. */
+/* The pass is skipped with --check, which needs all 64 bits of an address. */
 void compute_addresses_in_scratch(const struct lowering *lowering, struct function *function)
 {
 	if (lowering->program->options->check)

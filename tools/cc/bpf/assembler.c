@@ -14,7 +14,7 @@
 #define NO_PC UINT32_MAX
 
 struct binding {
-	size_t item; /* that the label precedes, in the shard that is being emitted */
+	size_t item; /* the one that the label precedes, in the shard that is being emitted */
 	uint32_t pc; /* once that shard is assembled */
 };
 
@@ -158,7 +158,7 @@ static void keep_reachable(void)
 	free(pending.items);
 }
 
-/* The kernel would remove each of these with a pass over the whole program. */
+/* The kernel would remove them too, but with a pass over the whole program for each. */
 static void drop_gotos_to_next(void)
 {
 	struct item *next = &items.items[items.count - 1];

@@ -6,7 +6,7 @@
 #include "insn.h"
 #include "program.h"
 
-/* 0 is none. */
+/* The name of a position in the code. 0 stands for no label. */
 typedef uint32_t label;
 
 struct labels {
@@ -30,7 +30,7 @@ struct choices {
 void start_assembly(void);
 label new_label(void);
 void bind(label name);
-/* Where the scratch register is free and r0 to r7 hold numbers, on each path that arrives. */
+/* Binds a join: on each path that arrives, the scratch register is free and r0 to r7 hold numbers. */
 void bind_join(label name);
 
 /* Where the following instructions come from in the source. */
@@ -50,7 +50,7 @@ void emit_arena_reference(void);
 
 /*
  * Jump by the lower half of @reg, through a tree of comparisons. The choices
- * rise. Without @otherwise, one of them must match.
+ * must be in rising order. Without @otherwise, one of them must match.
  */
 void emit_switch(int reg, const struct choices *choices, label otherwise);
 
@@ -64,12 +64,12 @@ enum link_kind {
 struct item {
 	struct bpf_insn insn;
 	label target, pc_of;
-	label join; /* bound to it */
+	label join; /* the join that is bound to it, if any */
 	uint32_t place;
 	enum link_kind link;
 	bool is_kept, is_far;
 	uint32_t pc;
-	uint32_t expanded_pc; /* at most, once the kernel is done */
+	uint32_t expanded_pc; /* the most that its PC can be after the kernel's expansions */
 };
 
 struct items {

@@ -47,7 +47,7 @@ static bool is_empty(const struct block *block)
 	return !block->ops.count && !block->may_goto && !block->polls;
 }
 
-/* Follows a few, but not for ever: an empty loop is made of such blocks. */
+/* Gives up after a few blocks, since an empty loop is an endless chain of them. */
 static struct block *past_empty_blocks(struct block *block)
 {
 	for (int i = 0; i < MAX_EMPTY_BLOCKS && block && is_empty(block); i++)

@@ -79,7 +79,7 @@ static bool leads_to(struct function *function, const struct function *goal, boo
 	return false;
 }
 
-/* Lists what each function calls. Done again once the functions are in their shards. */
+/* Lists what each function calls. It runs again once the functions are in their shards. */
 void build_call_graph(struct lowering *lowering)
 {
 	static unsigned int search;
@@ -120,7 +120,7 @@ void count_callers(struct lowering *lowering)
 	}
 }
 
-/* In the order of the code, which is the order that a return searches them in. */
+/* Lists the sites in the order of the code, since a return's search needs their PCs to rise. */
 void name_return_sites(struct lowering *lowering, struct function *function)
 {
 	struct shard *shard = &lowering->shards.items[function->shard];

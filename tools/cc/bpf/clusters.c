@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Sharing the functions out among shards. Each starts as a cluster of its own. The two
+ * Sharing the functions out among shards. Each function starts as a cluster of its own. The two
  * clusters with the most calls between them for their size merge, for as long as any two
  * fit in a shard. The clusters are then packed into shards, largest first.
  */
@@ -11,7 +11,7 @@
 
 struct cluster {
 	struct cluster *merged_into;
-	size_t size, largest; /* of all its functions, and of one */
+	size_t size, largest; /* the sizes of all its functions, and of the largest one */
 	uint32_t shard;
 	struct tie *tie; /* to the cluster that has just merged, while its ties are added up */
 };
@@ -38,7 +38,7 @@ static struct cluster *cluster_of(const struct graph *graph, const struct functi
 	return cluster;
 }
 
-/* A helper that its callers can all have a copy of would only tie strangers together. */
+/* Leaves out the calls of helpers that will be copied: they would join unrelated callers. */
 static void build_graph(struct graph *graph)
 {
 	const struct lowering *lowering = graph->lowering;
@@ -65,13 +65,16 @@ static void build_graph(struct graph *graph)
 	free(callers);
 }
 
-/* A function is never cut. One that fills a shard, like an interpreter's loop, still gets company. */
+/*
+ * A function is never cut. One that fills a shard by itself, such as an interpreter's loop, still
+ * gets some room for the functions that it calls most.
+ */
 static bool can_merge(const struct graph *graph, const struct tie *tie)
 {
 	const struct cluster *a = tie->ends[0], *b = tie->ends[1];
 
 	return a->size + b->size <=
-	       MAX(graph->shard_size, MAX(a->largest, b->largest) + graph->shard_size / 2);
+	       MAX(graph->shard_size, MAX(a->largest, b->largest) + graph->shard_size * 2 / 3);
 }
 
 static double strength(const struct tie *tie)
@@ -97,7 +100,7 @@ static struct cluster *other_end(const struct tie *tie, const struct cluster *cl
 					 NULL;
 }
 
-/* Leaves @kept one tie to each cluster that either of the two had any to. */
+/* Also adds up the ties of the two, so that @kept has at most one to any other cluster. */
 static void merge(struct graph *graph, struct cluster *kept, struct cluster *gone)
 {
 	struct tie *end = graph->ties.items;
@@ -137,7 +140,7 @@ static int compare_sizes(const void *left, const void *right)
 	return a < b ? -1 : 1;
 }
 
-/* Tasks start in shard 0. Returns the number of shards. */
+/* Returns the number of shards. The outermost function goes in shard 0, where tasks start. */
 static size_t pack(const struct graph *graph)
 {
 	struct cluster *first = cluster_of(graph, graph->lowering->start);

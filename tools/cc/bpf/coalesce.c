@@ -182,7 +182,7 @@ static void try_to_merge(struct web *a, struct web *b)
 	unite(a, b);
 }
 
-/* Moves in deep loops choose first. */
+/* The moves in the deepest loops get the first choice of registers. */
 static void merge_moves(const struct uses *uses)
 {
 	unsigned int deepest = 0;

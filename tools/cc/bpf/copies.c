@@ -12,7 +12,7 @@
 
 #include "lower.h"
 
-/* A set of homes for a value: the registers, then the lowest 32-bit words of the frame. */
+/* A set of homes, which can hold a value: the registers, then the frame's lowest 32-bit words. */
 typedef uint64_t homes;
 
 #define HOME(index) ((homes)1 << (index))
@@ -22,7 +22,7 @@ typedef uint64_t homes;
 struct facts {
 	bool is_reached;
 	struct value {
-		homes lower, whole; /* that equal the register in 32 bits, and in 64 */
+		homes lower, whole; /* the homes that equal the register in 32 bits, and in 64 */
 		int bits; /* all above these are zero */
 	} of[SOURCE_REGISTERS];
 };

@@ -3,8 +3,9 @@
  * Emitting the ways from one shard to another. A task crosses by stopping as at a safe point,
  * with a PC in the other shard and its live registers under the callee's frame header.
  *
- * A call goes to its callee's door. Returns, and calls through pointers, know only the shard
- * to go to. So they go to one of two gates, which have the same PCs in every shard.
+ * A direct call goes to its callee's door: code that reloads the arguments and enters the function.
+ * Returns, and calls through pointers, know only the shard to go to. So they go to one of two
+ * gates: resume points that have the same PCs in every shard, and search for the target there.
  */
 #include <stdlib.h>
 
@@ -28,7 +29,7 @@ static regset live_at_call_gate(const struct lowering *lowering)
 	return LOWER(R0) | lowering->indirect_parameters;
 }
 
-/* The callee's frame is in place. */
+/* The caller has already made the callee's frame header. */
 void emit_crossing_call(const struct lowering *lowering, const struct function *callee)
 {
 	emit_transfers(live_at_entry(callee), 0, true);
@@ -58,7 +59,7 @@ static void emit_way_to_gate(const struct lowering *lowering, enum gate gate)
 	emit_goto(lowering->suspend);
 }
 
-/* r0 is no function of this shard. Goes on to the next instruction if it names no other shard. */
+/* For a number in r0 that no function of this shard has. Falls through if it names no other shard. */
 void emit_crossing_indirect_call(const struct lowering *lowering)
 {
 	label nowhere = new_label();
@@ -109,7 +110,7 @@ static void emit_call_gate(const struct lowering *lowering, label gate)
 	emit_goto(lowering->call_indirect);
 }
 
-/* Comes after all other resume points, and puts the gates ahead of them. */
+/* Call it once all other resume points are listed. The gates go first, as their PCs are the lowest. */
 void emit_gates(struct lowering *lowering)
 {
 	uint32_t first_pc = kgmp_first_pc(lowering->shard);

@@ -46,7 +46,7 @@ static void emit_trap(struct lowering *lowering, const struct block *block, cons
 		emit(load(BPF_DW, R0, SCRATCH, STEP(result)));
 }
 
-/* The code before it has set the step's pc and sp. */
+/* The end of a longjmp, whose earlier instructions have set the step's pc and sp. */
 static void emit_leave(void)
 {
 	emit(move_32(R0, KGMP_TRAP_SAFEPOINT));
@@ -163,7 +163,10 @@ void add_return_sites(struct choices *choices, const struct labels *sites, uint3
 					       .weight = 1 });
 }
 
-/* By the frame header's return_to, which is in r1. Other shards lie on either side of @sites. */
+/*
+ * Jumps to the one of @sites that r1 names, which holds the frame header's return_to. With
+ * @may_cross, a PC below or above all of them is a return to another shard.
+ */
 void emit_return_switch(const struct lowering *lowering, const struct labels *sites, uint32_t flags,
 			bool may_cross)
 {

@@ -2,7 +2,7 @@
 /* Emitting arithmetic, loads and stores, and keeping track of what the scratch register holds. */
 #include "lower.h"
 
-/* Or the register that it is the arena cast of. */
+/* What the scratch register holds: one of these, or the number of the register that it is a cast of. */
 enum {
 	HOLDS_SOME_ADDRESS = -1,
 	HOLDS_STEP = -2,
@@ -12,14 +12,14 @@ enum {
 static int scratch = HOLDS_SOME_ADDRESS;
 static regset in_arena; /* registers that --check need not look at again */
 
-/* Control may come here from elsewhere. */
+/* Forgets what is known of the registers, since control may come here from elsewhere. */
 void start_block(void)
 {
 	scratch = HOLDS_SOME_ADDRESS;
 	in_arena = 0;
 }
 
-/* Keeps what is known at the end of all predecessors. One not yet emitted knows nothing. */
+/* Keeps what is known at the end of all predecessors. Nothing is known of one not yet emitted. */
 void enter_block(const struct block *block)
 {
 	regset in_scratch = block->predecessors.count ? ~0U : 0;
@@ -38,7 +38,7 @@ void leave_block(struct block *block)
 	block->in_arena = in_arena;
 }
 
-/* As at each resume point. */
+/* The scratch register holds the step's address at each resume point. */
 void assume_step_address(void)
 {
 	start_block();
@@ -57,7 +57,7 @@ void emit_step_address(void)
 	fill_scratch(HOLDS_STEP, load(BPF_DW, SCRATCH, R10, STEP_SLOT));
 }
 
-/* Wherever paths join, it must hold an arena pointer: see primer.c. */
+/* Wherever paths join, the scratch register must hold an arena pointer: see primer.c. */
 void restore_scratch(void)
 {
 	if (scratch == HOLDS_STEP || scratch == HOLDS_NUMBER)

@@ -33,7 +33,7 @@ void emit_step_entry(struct lowering *lowering)
 	emit(to_arena(FRAME, FRAME));
 	emit_primer_guard();
 
-	/* C may pass on a value that it never set, but the verifier will not. */
+	/* C may pass on a value that it never set, but the verifier refuses to read an unset register. */
 	for (int reg = R0; reg < SOURCE_REGISTERS; reg++)
 		if (reg != PC)
 			emit(move_32(reg, 0));
@@ -113,7 +113,7 @@ static void emit_indirect_call(struct lowering *lowering)
 	bind(unknown);
 	if (is_sharded(lowering))
 		emit_crossing_indirect_call(lowering);
-	/* A program gets its arena by naming it, anywhere. */
+	/* A program must name its arena somewhere, and on this path that costs nothing. */
 	emit_arena_reference();
 	emit(store_imm(BPF_W, FRAME, HEADER(entering), 0));
 	emit_with_pc(move_32(PC, 0), after);

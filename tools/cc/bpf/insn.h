@@ -84,13 +84,16 @@ static inline struct bpf_insn if_imm_32(int op, int dst, int32_t imm)
 	return insn(BPF_JMP32 | op | BPF_K, dst, 0, 0, imm);
 }
 
-/* The verifier lets @dst address the arena. It holds the lower half of @src. */
+/* The cast after which the verifier lets @dst address the arena. @dst gets the lower half of @src. */
 static inline struct bpf_insn to_arena(int dst, int src)
 {
 	return insn(BPF_ALU64 | BPF_MOV | BPF_X, dst, src, 1, 1);
 }
 
-/* The opposite cast. Given BPF_F_NO_USER_CONV: @src's lower half, of which the verifier knows nothing. */
+/*
+ * The opposite cast. In an arena with BPF_F_NO_USER_CONV it gives @dst the lower half of @src, as a
+ * number of which the verifier knows nothing.
+ */
 static inline struct bpf_insn to_unknown(int dst, int src)
 {
 	return insn(BPF_ALU64 | BPF_MOV | BPF_X, dst, src, 1, 1 << 16);
@@ -101,7 +104,7 @@ static inline bool is_alu(struct bpf_insn i)
 	return BPF_CLASS(i.code) == BPF_ALU || BPF_CLASS(i.code) == BPF_ALU64;
 }
 
-/* Between registers, with no sign extended. */
+/* Whether @i copies one register to another, without extending a sign. */
 static inline bool is_move(struct bpf_insn i)
 {
 	return is_alu(i) && BPF_OP(i.code) == BPF_MOV && BPF_SRC(i.code) == BPF_X && !i.off;
@@ -127,7 +130,7 @@ static inline bool has_32_bit_form(struct bpf_insn i)
 	}
 }
 
-/* Atomic operations included. */
+/* Atomic operations count as stores. */
 static inline bool is_store(struct bpf_insn i)
 {
 	return BPF_CLASS(i.code) == BPF_ST || BPF_CLASS(i.code) == BPF_STX;

@@ -29,8 +29,9 @@ static int compare_edges(const void *left, const void *right)
 }
 
 /*
- * Deep loops first. Then a block's only edge, which would cost a jump of its own,
- * and of those first the one from a safe point that every round passes.
+ * Edges of higher rank get to fall through. Those in deep loops rank highest. Within a depth, the
+ * edge from a safe point that every round passes comes first, and then a block's only edge, which
+ * would otherwise cost a jump of its own.
  */
 static unsigned int rank_of(const struct block *from, const struct block *to)
 {

@@ -3,7 +3,7 @@
  * Pass: decide which loops need a safe point. The verifier wants a may_goto on
  * every cycle, and the scheduler wants every cycle to poll the preempt flag.
  * A cycle that traps or leaves its shard needs neither, and one through a call may
- * find them there. The safe point is on the way back to the head, so a loop that
+ * have them in the callee. The safe point is on the way back to the head, so a loop that
  * ends early skips it.
  */
 #include <stdlib.h>

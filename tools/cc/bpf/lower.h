@@ -3,6 +3,10 @@
  * Lowering makes one BPF program of all functions, with their frames in the
  * arena, so that a task can stop anywhere and go on in a later step. Of a large
  * program it makes several, the shards. lower.c gives the order of the passes.
+ *
+ * The "object" is the ELF file from LLVM's backend. A "join" is an instruction at which several
+ * paths meet. A "place" is a source line, as an index into the image's table of them. The manual's
+ * page on the compiler explains safe points, segments and crossings.
  */
 #ifndef KGMP_CC_LOWER_H
 #define KGMP_CC_LOWER_H
@@ -16,17 +20,17 @@
 #define SOURCE_STEP R11
 #define SOURCE_REGISTERS 8
 
-/* The real stack, which lasts for one step. */
-#define STEP_SLOT (-8) /* the struct kgmp_step */
+/* Where on the BPF stack, which lasts for one step, the address of the struct kgmp_step is kept. */
+#define STEP_SLOT (-8)
 
-/* Always free below a callee's frame header, for the registers of a task that stops. */
+/* Bytes kept free below a callee's frame header, for the registers of a task that stops. */
 #define RED_ZONE 56
 
 /* How much likelier a task is to resume after a trap than at a safe point. */
 #define TRAP_WEIGHT 32
 #define LOOP_TRAP_WEIGHT (4 * TRAP_WEIGHT)
 
-/* Clear of the likes of SIG_IGN, and as aligned as the optimizer may suppose. */
+/* Function numbers avoid constants such as SIG_IGN, and are aligned as the optimizer supposes. */
 #define FIRST_FUNCTION_NUMBER 256
 #define FUNCTION_NUMBER_STEP 8
 
@@ -51,7 +55,7 @@ struct op {
 	enum op_kind kind;
 	struct bpf_insn insn;
 	uint64_t value; /* a constant; an address in an arena at KGMP_ARENA_GUARD */
-	struct function *function; /* that it calls, or whose number it loads */
+	struct function *function; /* the one that it calls, or whose number it loads */
 	uint32_t place;
 	regset live_after;
 	label return_site;
@@ -69,13 +73,13 @@ struct block {
 	struct block *next; /* otherwise, unless the last op ends the path */
 	struct blocks predecessors;
 	size_t order; /* in reverse postorder */
-	unsigned int visit; /* for searches */
+	unsigned int visit; /* the last search that came here */
 	regset live_in;
 	label start;
 	regset in_scratch, in_arena; /* at its end, once it is emitted: see emit_op.c */
 
-	unsigned int depth; /* of loops around it */
-	struct block *latch; /* of a loop's head: the empty block that all ways back to it pass */
+	unsigned int depth; /* how many loops it is in */
+	struct block *latch; /* if it heads a loop: the empty block that all ways back to it pass */
 	bool is_rare; /* a latch that only every few rounds reach */
 	bool may_goto, polls; /* what its safe point must do, if anything */
 };
@@ -104,22 +108,22 @@ struct function {
 	unsigned int visit;
 
 	bool is_reachable;
-	struct function *next; /* that is reachable, by shard and in the order of their code */
+	struct function *next; /* the next reachable one, in the order of their code */
 	struct callees callees;
 
 	uint32_t shard;
 	size_t size, copy_size; /* estimates: alone, and with all that it usually calls */
-	struct function *copy; /* the latest, for another shard */
+	struct function *copy; /* the latest copy of it that was made for another shard */
 
 	bool is_address_taken;
 	bool is_recursive; /* by direct calls */
 	bool recurses_in_shard;
-	unsigned int callers; /* direct calls of it in its shard */
-	struct labels return_sites; /* of those, in order */
+	unsigned int callers; /* how many direct calls of it its own shard has */
+	struct labels return_sites; /* where those calls go on, in order */
 	label likely_return; /* the site of its first call of itself, if any */
 
 	uint32_t frame_size;
-	uint32_t stack_need; /* until the next function that checks */
+	uint32_t stack_need; /* bytes for it and for those of its callees that make no check */
 	uint32_t whole_need; /* with all that it calls, or very large if that has no bound */
 	uint32_t first_stack; /* for a task that starts in it, or 0 for the usual size */
 	bool checks_stack;
@@ -144,13 +148,13 @@ struct lowering {
 	DECLARE_VECTOR(functions, struct function); /* as in the object: copies are not here */
 	DECLARE_VECTOR(function_pointers, struct function_pointer);
 	struct function *start, *first;
-	regset indirect_parameters; /* of all functions that a pointer may name */
+	regset indirect_parameters; /* the registers that any function called by pointer may read */
 	DECLARE_VECTOR(shards, struct shard);
 
 	/* The rest is about the shard that is being emitted. */
 	uint32_t shard;
 	struct choices resume_points;
-	struct choices growth_points; /* those where a function is entered */
+	struct choices growth_points; /* the resume points at functions' checks of the stack */
 
 	/* Code that all its functions share. */
 	label leave, suspend, enter_slowly, call_indirect, return_indirect, return_crossing;
@@ -184,7 +188,7 @@ static inline void redirect(struct block *block, const struct block *from, struc
 		block->next = to;
 }
 
-/* The verifier meets a function with several callers again before it is done with it. */
+/* To the verifier, a function with two callers is a cycle: a return may lead to the next call. */
 static inline bool entry_has_may_goto(const struct function *function)
 {
 	return function->callers > 1 || function->recurses_in_shard;
@@ -261,8 +265,8 @@ struct safe_point {
 	regset live;
 	int save_below; /* the offset in the frame under which @live can go */
 	bool may_goto, polls;
-	bool is_shared; /* in no function */
-	uint32_t stack_need; /* to check for, or 0 */
+	bool is_shared; /* it is in the shared code, outside any function */
+	uint32_t stack_need; /* the bytes of stack to check for, or 0 */
 };
 
 void emit_safe_point(const struct lowering *lowering, struct safe_point point);

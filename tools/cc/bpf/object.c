@@ -135,7 +135,7 @@ static void load_code(struct object *object)
 	object->ops = ops;
 }
 
-/* A record's "line" is a place. Ops up to the next record get theirs in split_code(). */
+/* A record's line number is really a place. split_code() extends it to the ops up to the next. */
 static void load_places(struct object *object)
 {
 	const char *bytes = elf_getdata(find_section(object, ".BTF.ext"), NULL)->d_buf;

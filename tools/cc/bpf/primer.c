@@ -6,7 +6,8 @@
  * to an instruction that it has seen before in a state that covers the present
  * one. So it would walk a function once for each way of calling it, and a loop
  * for as long as it knew the counter. The primer takes it first to each place
- * where paths join, knowing nothing of any register. That covers all to come.
+ * where paths join, knowing nothing of any register. That state covers every
+ * later one.
  *
  * 1. It visits every may_goto, each from the spent branch of the one before.
  *    The verifier takes that branch first and leaves the other for later, so it
@@ -42,7 +43,7 @@ static void emit_detour(label target)
 	bind(onward);
 }
 
-/* The step's first branch. */
+/* The step's first branch, which leads the verifier into the primer. */
 void emit_primer_guard(void)
 {
 	start = new_label();
@@ -67,7 +68,7 @@ void emit_primer_link(label next)
 
 struct node {
 	size_t successors[2], count;
-	unsigned int predecessors; /* that have not been walked yet */
+	unsigned int predecessors; /* how many have not been walked yet */
 	unsigned int paths;
 };
 

@@ -23,7 +23,7 @@ static void emit_poll(regset live, bool always, label slow)
 	emit_jump(if_imm_32(always ? BPF_JEQ : BPF_JNE, flag, 0), slow);
 }
 
-/* Only at a function's entry, where r0 and r6 are free. */
+/* Polls and checks the stack. It is only for a function's entry, where r0 and r6 are free. */
 static void emit_entry_checks(struct safe_point point, label slow)
 {
 	emit(load(BPF_DW, R0, R10, STEP_SLOT));
@@ -74,7 +74,7 @@ void bind_resume_point(struct lowering *lowering, label point, unsigned int weig
 	assume_step_address();
 }
 
-/* Between the registers in @live and the frame, under the offset @below. */
+/* Saves the registers in @live in the frame, under the offset @below, or else loads them again. */
 void emit_transfers(regset live, int below, bool saving)
 {
 	int offset = below;

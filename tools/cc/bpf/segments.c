@@ -9,7 +9,7 @@
 #include "lower.h"
 
 struct spare {
-	uint64_t link; /* the address of this segment's, in the low half */
+	uint64_t link; /* its low half is the address of this segment's link */
 	uint64_t next; /* the start of the spare segment after this one, or 0 */
 };
 

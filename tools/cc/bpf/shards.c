@@ -10,21 +10,25 @@
 
 #include "lower.h"
 
-/* Sizes are in BPF instructions, as estimated before any are emitted. */
-#define MAX_WHOLE_SIZE 32000
-#define DEFAULT_SHARD_SIZE 8000
+/*
+ * Sizes are in BPF instructions, as estimated before any are emitted. A program that loads in about
+ * two seconds as a whole is not cut, since crossings would slow it down for as long as it runs.
+ */
+#define MAX_WHOLE_SIZE 40000
+#define DEFAULT_SHARD_SIZE 6000
 
 #define FUNCTION_OVERHEAD 24
 #define CALL_OVERHEAD 7
 #define LOOP_OVERHEAD 40
+#define CHECK_OVERHEAD 4 /* for each access, on average: not every one needs a check */
 
 /* What a copy may add for each unit of weight of the calls that then stay in their shard. */
 #define COPY_SIZE_PER_WEIGHT 32
 #define MAX_COPY_SHARE 8 /* one copy with its callees takes at most an eighth of a shard */
-#define MAX_COPIES_SHARE 3
+#define MAX_COPIES_SHARE 3 /* and all the copies in a shard take about a third at most */
 #define NOT_COPIED (SIZE_MAX / 4)
 
-static size_t estimate_size(const struct function *function)
+static size_t estimate_size(const struct function *function, bool is_checked)
 {
 	size_t size = FUNCTION_OVERHEAD;
 
@@ -34,7 +38,7 @@ static size_t estimate_size(const struct function *function)
 			if (is_call(op) || op->kind == OP_TRAP)
 				size += CALL_OVERHEAD;
 			else if (base_of(op->insn) >= 0 && base_of(op->insn) != SOURCE_FRAME)
-				size++;
+				size += 1 + (is_checked ? CHECK_OVERHEAD : 0);
 		}
 	}
 	return size;
@@ -86,7 +90,7 @@ static size_t copy_into(struct lowering *lowering, struct function *function, ui
 	return size;
 }
 
-/* The most calls for the size come first. */
+/* Callees with the most calls for their size come first. */
 static int compare_gains(const void *left, const void *right)
 {
 	const struct callee *a = left, *b = right;
@@ -179,7 +183,7 @@ void cut_into_shards(struct lowering *lowering)
 	size_t shard_size = wanted ?: DEFAULT_SHARD_SIZE, total = 0, count;
 
 	for_each_reachable(function, lowering) {
-		function->size = estimate_size(function);
+		function->size = estimate_size(function, lowering->program->options->check);
 		total += function->size;
 	}
 	if (total <= (wanted ?: MAX_WHOLE_SIZE)) {
@@ -187,7 +191,7 @@ void cut_into_shards(struct lowering *lowering)
 		return;
 	}
 	while ((count = cluster_functions(lowering, shard_size)) > KGMP_SHARDS_MAX)
-		shard_size *= 2;
+		shard_size += shard_size / 2 + 1;
 	for (uint32_t shard = 0; shard < count; shard++)
 		copy_small_callees(lowering, shard, shard_size);
 	list_by_shard(lowering, count);

@@ -32,7 +32,7 @@ static void print_largest(const struct program *program)
 	for (size_t i = 0, shown = 0; i < count && shown < LARGEST_SHOWN; i++) {
 		const char *name = program->strings.items + sorted[i].name;
 
-		/* It has a way back to each access that it checks, and the user cannot shrink it. */
+		/* Its size comes from its return sites, one for each check, so the user cannot shrink it. */
 		if (!strcmp(name, "__kgmp_check_page"))
 			continue;
 		fprintf(stderr, "%9u  %s\n", sorted[i].end - sorted[i].start, printable(name));

@@ -59,7 +59,7 @@ static void find_need(struct lowering *lowering, struct function *function)
 		function->checks_stack = true;
 }
 
-/* Any task may get such a stack from the pool, so the outermost function must fit in each. */
+/* Any task may reuse a dead task's first stack, so the outermost function must fit in every one. */
 static void choose_first_stack(const struct lowering *lowering, struct function *function)
 {
 	const struct program *program = lowering->program;

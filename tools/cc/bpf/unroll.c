@@ -21,7 +21,7 @@ struct way {
 	size_t before, after;
 };
 
-/* Where there are calls or inner loops, the safe point is the lesser cost. */
+/* A way through a call or an inner loop is not repeated, as its safe point is a small part of it. */
 static size_t cost_of(const struct block *block, const struct block *head)
 {
 	for_each(op, &block->ops)
@@ -37,7 +37,7 @@ static int compare_orders(const void *left, const void *right)
 	return (*a)->order < (*b)->order ? -1 : 1;
 }
 
-/* By the order of the blocks. @body is in that order too, so its head comes first. */
+/* The result is indexed by a block's order. @body is sorted by that too, so its head comes first. */
 static struct way *find_ways(const struct function *function, const struct blocks *body)
 {
 	struct way *ways = allocate(function->ordered.count, sizeof(*ways));
@@ -136,7 +136,7 @@ static void unroll(struct function *function, struct block *head)
 
 		while (--rounds)
 			first = add_round(function, &part, head->latch, first);
-		/* Emptied, the head sends all that come to it on to the first copy. */
+		/* The head becomes an empty block that leads to the first copy. */
 		head->ops.count = 0;
 		head->taken = NULL;
 		head->next = first;
