@@ -6,7 +6,7 @@
 CC_TESTS := $(BUILD)/selftests/cc
 CC_STRESS := --preempt-always --first-stack=256
 CC_SHARDS := --shard-size=600
-cc_build = $(call kgmp_build,-w -I/usr/include/csmith $1,$<)
+cc_build = $(call kgmp_build,-w $(CC_TEST_FLAGS) $1,$<)
 cc_ways = $(foreach way,.expected .kgmp .check.kgmp .stress.kgmp .shards.kgmp,$(1:=$(way)))
 
 CC_NATIVE := $(patsubst selftests/cc/fixtures/%.c,$(CC_TESTS)/%,$(wildcard selftests/cc/fixtures/native/*.c))
@@ -22,6 +22,8 @@ $(CC_TESTS)/%.expected: $(CC_TESTS)/%.c
 $(CC_TESTS)/csmith/%.c $(CC_TESTS)/csmith/%.expected: selftests/cc/generate/csmith
 	$(call show,CSMITH)scripts/memo -t csmith -t $(CLANG) -o $(@D)/$*.c -o $(@D)/$*.expected $< -- \
 		$< $* $(@D)/$* $(CLANG)
+
+$(CC_TESTS)/csmith/%: private CC_TEST_FLAGS := -I/usr/include/csmith -include selftests/cc/fixtures/checksum.h
 
 $(CC_TESTS)/%.check.kgmp: $(CC_TESTS)/%.c $$(TASK_DEPS)
 	$(call cc_build,--check)
@@ -62,25 +64,21 @@ $(CC_TESTS)/first_stacks.o: $(CC_TESTS)/exact_stacks.kgmp.h $(CC_TESTS)/fixed_st
 $(CC_TESTS)/image.o: $(CC_TESTS)/small_tls.kgmp.h $(CC_TESTS)/sharded.kgmp.h
 $(CC_TESTS)/image: $(call objects,selftests/cc/fuzz/exercise.c userlib/host/image.c userlib/host/unwind.c)
 
+FIRST := 1
 COUNT := 20
-csmith_programs = $(addprefix $(CC_TESTS)/csmith/,$(shell seq $1))
-csmith_files = $(addsuffix .expected,$(call csmith_programs,$1)) \
-	$(addsuffix .shards-stress.kgmp,$(call csmith_programs,1 2 $1)) \
-	$(addsuffix .stress.kgmp,$(call csmith_programs,2 2 $1)) \
-	$(call cc_ways,$(call csmith_programs,10 10 $1))
+csmith_files = $(foreach image,$(shell selftests/cc/generate/csmith-ways $1 $2), \
+	$(addprefix $(CC_TESTS)/csmith/,$(basename $(image)).expected $(image).kgmp))
 
 # They take a minute to build, which a run of other areas' tests need not wait for.
 ifneq ($(call is_chosen,cc),)
-TEST_TARGETS += $(CC_IMAGES) $(call cc_ways,$(CC_NATIVE)) $(call csmith_files,20)
+TEST_TARGETS += $(CC_IMAGES) $(call cc_ways,$(CC_NATIVE)) $(call csmith_files,1,20)
 endif
-
-TEST_TARGETS += $(if $(call is_chosen,ports),$(CC_TESTS)/helpers/load_time)
 
 .PHONY: csmith bench-load fuzz-image fuzz-lowering
 
-csmith: ## Compare COUNT random programs with native builds
-csmith: $(BUILD)/kgmp $$(call csmith_files,$$(COUNT))
-	$(Q)selftests/vm/run --timeout 0 --silence 600 -- selftests/cc/csmith.sh $(COUNT)
+csmith: ## Compare COUNT random programs with native builds [FIRST=1]
+csmith: $(BUILD)/kgmp $$(call csmith_files,$$(FIRST),$$(COUNT))
+	$(Q)selftests/vm/run --cpus 1 --timeout 0 --silence 600 -- selftests/cc/csmith.sh $(FIRST) $(COUNT)
 
 $(CC_TESTS)/empty.kgmp: $$(TASK_DEPS)
 	$(call show,KGMP)$(BUILD)/kgmp-cc build /dev/null -o $@

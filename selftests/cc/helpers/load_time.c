@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Prints the best of three times that kgmp_load_file() takes on an image. */
+/* Prints the time that kgmp_load_file() takes on an image: the best of three, unless it is long. */
 #include <kgmp/kgmp.h>
 #include <stdio.h>
 #include <time.h>
 
 #define REPEATS 3
+#define LONG_SECONDS 2.0
 
 static double now(void)
 {
@@ -22,7 +23,7 @@ int main(int argc, char **argv)
 					.log_size = sizeof(log) };
 	double best = 0;
 
-	for (int i = 0; i < REPEATS; i++) {
+	for (int i = 0; i < REPEATS && best < LONG_SECONDS; i++) {
 		double start = now(), time;
 		struct kgmp *rt;
 
