@@ -111,6 +111,17 @@ static LLVMValueRef rewrite_compare_exchange(LLVMValueRef inst)
 			  LLVMBuildICmp(builder, LLVMIntEQ, old, expected, ""));
 }
 
+/* Later LLVMs have more operations than C11 does, and builtins for some of them. */
+static LLVMValueRef rewrite_update(LLVMValueRef inst)
+{
+	LLVMAtomicRMWBinOp op = LLVMGetAtomicRMWBinOp(inst);
+
+	if (op < ARRAY_SIZE(helper_ops))
+		return build_update(op, LLVMGetOperand(inst, 0), LLVMGetOperand(inst, 1));
+	error_at(inst, "tasks lack this atomic operation: use a loop of compare-exchange");
+	return NULL;
+}
+
 static LLVMValueRef rewrite_atomic(LLVMValueRef inst)
 {
 	switch (LLVMGetInstructionOpcode(inst)) {
@@ -121,8 +132,7 @@ static LLVMValueRef rewrite_atomic(LLVMValueRef inst)
 		return LLVMGetOrdering(inst) == LLVMAtomicOrderingNotAtomic ? NULL :
 									      rewrite_store(inst);
 	case LLVMAtomicRMW:
-		return build_update(LLVMGetAtomicRMWBinOp(inst), LLVMGetOperand(inst, 0),
-				    LLVMGetOperand(inst, 1));
+		return rewrite_update(inst);
 	case LLVMAtomicCmpXchg:
 		return rewrite_compare_exchange(inst);
 	case LLVMFence:
@@ -137,4 +147,5 @@ static LLVMValueRef rewrite_atomic(LLVMValueRef inst)
 void legalize_atomics(LLVMModuleRef module)
 {
 	rewrite_module(module, rewrite_atomic);
+	exit_on_errors();
 }
