@@ -51,8 +51,8 @@ all_parked() {
 }
 
 cat >"$scratch/expected" <<END
-read $(line_of 'kgmp_forward(' "$proxy_source")
-write $(line_of 'kgmp_forward(' "$proxy_source")
+read $(line_of '= kgmp_forward(' "$proxy_source")
+write $(line_of '= kgmp_forward(' "$proxy_source")
 accept $(line_of 'accept(listener' "$proxy_source")
 chan recv $(line_of 'kgmp_recv(signals' "$proxy_source")
 scope $(line_of 'kgmp_scope_wait(' "$proxy_source")
