@@ -150,7 +150,7 @@ TEST(no_branch_goes_backwards_late_in_a_large_program)
 	srandom(1);
 	make_random_program(code, LENGTH(code));
 	length = rewrite_for_arm64(code, LENGTH(code), true, &out);
-	ASSERT_LT(LENGTH(code), length);
+	ASSERT_LT((long)LENGTH(code), length);
 	for (long i = LENGTH(code); i < length; i++)
 		backwards += out[i].code == (BPF_JMP | BPF_JSET) && out[i].off < 0;
 	EXPECT_EQ(0, backwards);
