@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <libelf.h>
 #include <llvm-c/Linker.h>
+#include <rt/atomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -125,6 +126,7 @@ static void want(LLVMModuleRef module, const char *name, struct strings *names)
 /* Only @kept stays visible, which lets the optimizer change or drop all else. */
 static void internalize(LLVMModuleRef module, const struct strings *kept)
 {
+	LLVMValueRef locks = LLVMGetNamedGlobal(module, KGMP_ATOMIC_LOCKS);
 	struct values symbols = symbols_of(module);
 
 	for_each(symbol, &symbols) {
@@ -137,6 +139,12 @@ static void internalize(LLVMModuleRef module, const struct strings *kept)
 	}
 	for_each(name, kept)
 		LLVMSetLinkage(find_symbol(module, *name), LLVMExternalLinkage);
+	/*
+	 * Of the operations on one 16-byte atomic, clang makes some into library calls, and others
+	 * become helpers later. Both copies of atomic.c must end up with the same locks.
+	 */
+	if (locks)
+		LLVMSetLinkage(locks, LLVMLinkOnceAnyLinkage);
 	free(symbols.items);
 }
 
@@ -252,7 +260,8 @@ void link_program(LLVMModuleRef module, struct program *program)
 
 /*
  * A new module that defines the functions which @module still lacks, or NULL if
- * there are none. Helpers share no state with the rest of the library.
+ * there are none. Helpers share no state with the rest of the library, but for
+ * the locks of atomics.
  */
 LLVMModuleRef link_helpers(LLVMModuleRef module)
 {

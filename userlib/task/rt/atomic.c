@@ -131,9 +131,10 @@ uint64_t __kgmp_atomic_update_float(void *object, size_t size, long op, uint64_t
 	return old.bits;
 }
 
+struct kgmp_mutex locks[LOCKS] __asm__(KGMP_ATOMIC_LOCKS);
+
 static struct kgmp_mutex *lock(const void *object)
 {
-	static struct kgmp_mutex locks[LOCKS];
 	struct kgmp_mutex *held = &locks[(uintptr_t)object / 16 % LOCKS];
 
 	kgmp_lock(held);

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* The operations that the compiler can ask of the __kgmp_atomic_update functions. */
+/* What the compiler knows of atomic.c. */
 #ifndef KGMP_RT_ATOMIC_H
 #define KGMP_RT_ATOMIC_H
 
+/* The name of the locks that guard large objects. */
+#define KGMP_ATOMIC_LOCKS "__kgmp_atomic_locks"
+
+/* What the __kgmp_atomic_update functions can do. */
 enum kgmp_atomic_op {
 	KGMP_ATOMIC_EXCHANGE,
 	KGMP_ATOMIC_ADD,
