@@ -155,6 +155,33 @@ int main(void)
 	       status != -ECANCELED;
 }
 EOC
+cat >"$source_dir/import.c" <<'EOC'
+#include <kgmp/kgmp.h>
+#include <kgmp/task.h>
+
+static struct kgmp *rt;
+
+/* Natively an import is a plain call, so this function stands for one. */
+static int send_as_host(kgmp_chan c)
+{
+	return kgmp_host_send(rt, c, 1, 0);
+}
+
+static long stays_itself(void)
+{
+	long id = kgmp_self();
+
+	return !send_as_host(kgmp_chan_make(1)) && kgmp_self() == id;
+}
+
+int main(void)
+{
+	struct kgmp_job job = { .fn = (long)stays_itself };
+	struct kgmp_result result;
+
+	return kgmp_load(&rt, NULL, 0, NULL) || kgmp_call(rt, &job, &result) || result.value != 1;
+}
+EOC
 export TSAN_OPTIONS=halt_on_error=1
 
 # with SANITIZERS SOURCE ARGUMENT...: builds and runs it.
@@ -186,6 +213,11 @@ check "a channel does order accesses" with thread "$source_dir/order.c" ordered
 check "a task's function may return a struct" with address,undefined "$source_dir/wide.c"
 check "a thread that is no task can wait" with thread "$source_dir/thread.c"
 check "a task's threads are tasks" with address,undefined "$source_dir/thread_tasks.c"
+for sanitizers in address,undefined thread; do
+	check "tasks end cleanly under $sanitizers" exits 0 "(THRD_EXIT): 9" \
+		with "$sanitizers" selftests/libc/tasks/endings.c
+done
+check "an import may make the host's calls" with address,undefined "$source_dir/import.c"
 check "the shim is clean under AddressSanitizer and UBSan" is_clean address,undefined
 check "the shim is clean under ThreadSanitizer" is_clean thread
 finish

@@ -38,7 +38,7 @@ int kgmp_load(struct kgmp **rt, const void *image, size_t size, const struct kgm
 	if (err)
 		return err;
 	/* main() is a host's and not a task, so its I/O calls must behave as the system's do. */
-	if (native_task)
+	if (native_task && gettid() == getpid())
 		native_leave();
 	if (runtime.ready < 0)
 		runtime.ready = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);

@@ -24,6 +24,11 @@
  * @cancelled: The task has been cancelled.
  * @shielded: Neither the cancel nor the deadline interrupts the task.
  * @wakeup: The task waits on this while it is parked with no descriptor to watch.
+ * @outer: The task that the thread was before native_enter(), or NULL.
+ * @result: What its function returned, or passed to pthread_exit().
+ * @finish: Called last, with @context and @result. It may be NULL.
+ * @context: See @finish.
+ * @rounds: How many rounds of key destructors its ending thread has begun.
  * @chosen: The case of its select that another task has completed.
  * @scope: The scope that the task is a child of, or NULL.
  * @scope_owner: The id of the task that owns @scope.
@@ -44,6 +49,13 @@ struct task {
 	int64_t deadline;
 	bool cancelled, shielded;
 	pthread_cond_t wakeup;
+	struct task *outer;
+
+	long result;
+	void (*finish)(void *context, long value);
+	void *context;
+	int rounds;
+
 	struct kgmp_case *chosen;
 
 	struct kgmp_scope_words *scope;
@@ -75,14 +87,19 @@ extern _Thread_local struct task *native_task;
 /* task.c */
 /* For tsearch(), on structs that start with a long. */
 int native_compare_ids(const void *a, const void *b);
-/* Makes the calling thread a task, until it leaves. */
+/* Makes the calling thread a task, until it leaves. If it is one already, that one is set aside. */
 void native_enter(struct task *task);
 void native_leave(void);
+/* The caller's task, which is from malloc(), leaves and is freed when its thread ends. */
+void native_leave_with_thread(void (*finish)(void *context, long value), void *context);
 /* Starts a task, and gives its id. If @finish is not NULL, the task calls it last. */
 long native_spawn(long fn, const long args[4], void (*finish)(void *context, long value),
 		  void *context);
 long native_spawn_child(struct kgmp_scope_words *scope, long fn, const long args[4]);
 void native_count_tasks(uint64_t *spawned, uint64_t *exited);
+
+/* threads.c: how main's task finishes, after pthread_exit() */
+void native_exit_after_threads(void *context, long value);
 
 /* import.c */
 struct kgmp_options;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Tasks as threads: starting, sleeping, cancelling and panicking. */
 #include <errno.h>
+#include <limits.h>
 #include <sched.h>
 #include <search.h>
 #include <stdio.h>
@@ -13,7 +14,7 @@
 #define PANIC_STATUS 2
 
 struct start {
-	struct task task;
+	struct task task; /* first, since it is freed as a task */
 	long (*fn)(long a0, long a1, long a2, long a3);
 	long args[4];
 	void (*finish)(void *context, long value);
@@ -23,6 +24,7 @@ struct start {
 _Thread_local struct task *native_task;
 
 static void *tasks;
+static pthread_key_t ending;
 static uint64_t nr_spawned, nr_exited;
 
 int native_compare_ids(const void *a, const void *b)
@@ -62,6 +64,7 @@ static void remove_task(struct task *task, int error)
 static void become(struct task *task)
 {
 	task->thread = gettid();
+	task->outer = native_task;
 	native_task = task;
 }
 
@@ -73,8 +76,34 @@ void native_enter(struct task *task)
 
 void native_leave(void)
 {
-	remove_task(native_task, 0);
-	native_task = NULL;
+	remove_task(native_task, (int)native_task->result);
+	native_task = native_task->outer;
+}
+
+/*
+ * A key's destructor runs however the thread ends. The program's own destructors must still be in
+ * the task, so this one waits for a later round. The last round is the sanitizers'.
+ */
+static void end_task(void *argument)
+{
+	struct task *task = argument;
+
+	kgmp_shield(1);
+	if (++task->rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1 &&
+	    !pthread_setspecific(ending, task))
+		return;
+	if (task->finish)
+		task->finish(task->context, task->result);
+	native_leave();
+	free(task);
+}
+
+void native_leave_with_thread(void (*finish)(void *context, long value), void *context)
+{
+	native_task->finish = finish;
+	native_task->context = context;
+	if (pthread_setspecific(ending, native_task))
+		kgmp_panic("no memory is left to start a task");
 }
 
 void native_count_tasks(uint64_t *spawned, uint64_t *exited)
@@ -88,9 +117,13 @@ void native_count_tasks(uint64_t *spawned, uint64_t *exited)
 /* main is a task too, and what it prints is written at once, as in the kernel. */
 __attribute__((constructor(101))) static void start_main_task(void)
 {
+	/* It is never freed, since its finish ends the process. */
 	static struct task task;
 
+	pthread_key_create(&ending, end_task);
 	native_enter(&task);
+	if (!__kgmp_native_imports.has_host)
+		native_leave_with_thread(native_exit_after_threads, NULL);
 	setvbuf(stdout, NULL, _IONBF, 0);
 }
 
@@ -98,15 +131,11 @@ __attribute__((constructor(101))) static void start_main_task(void)
 __attribute__((no_sanitize("undefined"))) static void *run_task(void *argument)
 {
 	struct start *start = argument;
-	long value;
 
 	become(&start->task);
-	value = start->fn(start->args[0], start->args[1], start->args[2], start->args[3]);
-	if (start->finish)
-		start->finish(start->context, value);
-	remove_task(&start->task, (int)value);
-	native_task = NULL;
-	free(start);
+	native_leave_with_thread(start->finish, start->context);
+	start->task.result = start->fn(start->args[0], start->args[1], start->args[2],
+				       start->args[3]);
 	return NULL;
 }
 
