@@ -8,7 +8,7 @@
 
 struct kgmp_runtime;
 
-#define KGMP_PAGE_UNITS (PAGE_SIZE / KGMP_SEGMENT_UNIT)
+#define KGMP_PAGE_UNITS (KGMP_POOL_PAGE / KGMP_SEGMENT_UNIT)
 
 /* The pages that are shared by segments smaller than a page. */
 struct kgmp_rooms {
