@@ -92,4 +92,9 @@ TEST_F(program, contended_atomics_lose_nothing)
 	EXPECT_EQ(0, run(self->rt, "count_wrong_totals", 1, TASKS * ROUNDS, 0));
 }
 
+TEST_F(program, all_operations_on_a_wide_atomic_take_the_same_lock)
+{
+	EXPECT_EQ(0, run(self->rt, "count_users_of_other_locks", 1, 0, 0));
+}
+
 TEST_HARNESS_MAIN
