@@ -22,6 +22,8 @@ abuses=(change_maxprocs change_affinity unplug_a_cpu fail_allocations freeze_and
 # Indexes of owners, the odd ones private. Victims run until they are killed.
 victims=(0 1)
 survivors=(2 3)
+# glibc aborts if it cannot unmap the stack of an M that has left, so it must keep them all.
+export GLIBC_TUNABLES=glibc.pthread.stack_cache_size=$((1 << 32))
 
 change_maxprocs() {
 	for _ in {1..10}; do
