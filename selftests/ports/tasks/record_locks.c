@@ -116,6 +116,51 @@ static void try_conflicts(int fd)
 	SHOW(survey());
 }
 
+/* A daemon closes or replaces whatever it did not open itself. */
+static void try_tidying_descriptors(int fd)
+{
+	int spare = dup(STDIN_FILENO);
+
+	close(STDIN_FILENO);
+	SHOW_ERRNO(lock(fd, F_SETLK, F_WRLCK, 0, 2));
+	SHOW(dup(spare));
+	SHOW_ERRNO(dup2(-1, fd));
+	for (int number = STDERR_FILENO + 1; number < 300; number++)
+		if (number != fd && number != other)
+			assert(dup2(STDIN_FILENO, number) == number);
+	SHOW(survey());
+	for (int number = STDERR_FILENO + 1; number < 1024; number++)
+		if (number != fd && number != other)
+			close(number);
+	SHOW(survey());
+	close(dup(fd));
+	SHOW(survey());
+}
+
+static void *await_last_byte(void *fd)
+{
+	return (void *)(long)lock(*(int *)fd, F_SETLKW, F_WRLCK, BYTES - 1, 1);
+}
+
+/* A close drops the locks under two waiters. The first gets its own while the second still waits. */
+static void try_close_under_waiters(int fd)
+{
+	pthread_t first, second;
+	void *result;
+
+	SHOW_ERRNO(lock(other, F_OFD_SETLK, F_WRLCK, 0, 0));
+	pthread_create(&first, NULL, await_lock, &fd);
+	pthread_create(&second, NULL, await_last_byte, &fd);
+	usleep(200000);
+	close(dup(fd));
+	lock(other, F_OFD_SETLK, F_UNLCK, 0, BYTES - 1);
+	SHOW(pthread_join(first, &result) ?: (long)result);
+	lock(other, F_OFD_SETLK, F_UNLCK, 0, 0);
+	SHOW(pthread_join(second, &result) ?: (long)result);
+	SHOW(survey());
+	close(dup(fd));
+}
+
 int main(int argc, char **argv)
 {
 	int fd;
@@ -127,6 +172,8 @@ int main(int argc, char **argv)
 	try_two_descriptors();
 	try_at_random();
 	fd = open(path, O_RDWR);
+	try_tidying_descriptors(fd);
+	try_close_under_waiters(fd);
 	try_conflicts(fd);
 	SHOW_ERRNO(lock(-1, F_SETLK, F_RDLCK, 0, 0));
 	SHOW_ERRNO(lock(fd, F_SETLK, 9, 0, 0));

@@ -5,15 +5,18 @@
 #include "../posix/record_lock.h"
 #include "io.h"
 
-__attribute__((weak)) void __kgmp_drop_record_locks(int fd)
+__attribute__((weak)) long __kgmp_drop_record_locks(int fd, const int *replacement)
 {
 	(void)fd;
+	(void)replacement;
+	return 0;
 }
 
 int close(int fd)
 {
-	__kgmp_drop_record_locks(fd);
-	return (int)posix_result(__kgmp_trap(KGMP_TRAP_CLOSE, fd));
+	long err = __kgmp_drop_record_locks(fd, NULL);
+
+	return (int)posix_result(err ?: __kgmp_trap(KGMP_TRAP_CLOSE, fd));
 }
 
 int dup(int fd)
@@ -23,9 +26,9 @@ int dup(int fd)
 
 int dup2(int fd, int to)
 {
-	if (fd != to)
-		__kgmp_drop_record_locks(to);
-	return (int)posix_result(__kgmp_trap(KGMP_TRAP_DUP2, fd, to));
+	long err = fd == to ? 0 : __kgmp_drop_record_locks(to, &fd);
+
+	return (int)posix_result(err ?: __kgmp_trap(KGMP_TRAP_DUP2, fd, to));
 }
 
 int dup3(int fd, int to, int flags)

@@ -16,9 +16,13 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "../host/call.h"
 #include "record_lock.h"
+
+/* Holders keep out of the way of the numbers that a program expects to get next. */
+#define FIRST_HIDDEN_FD 256
 
 /* Both ends are included. */
 struct range {
@@ -31,6 +35,7 @@ struct range {
  * @device: With @inode, which file it is.
  * @inode: See @device.
  * @holder: The descriptor that has the locks.
+ * @serial: Tells @holder's description from the file's earlier ones.
  * @is_writable: Whether @holder is. If not, the first write lock takes a new holder.
  * @ranges: Until then, the read locks, which the new holder has to take over.
  * @count: Of @ranges.
@@ -40,13 +45,21 @@ struct locked_file {
 	dev_t device;
 	ino_t inode;
 	int holder;
+	uint64_t serial;
 	bool is_writable;
 	struct range *ranges;
 	size_t count;
 };
 
+/* A copy of a holder, on which a task waits for a lock. @fd may be an error. */
+struct waiter {
+	int fd;
+	uint64_t serial;
+};
+
 static struct kgmp_mutex mutex;
 static struct locked_file *files;
+static uint64_t last_serial;
 
 static struct flock describe(short type, struct range range)
 {
@@ -96,15 +109,26 @@ static struct locked_file **find_file(const struct stat *status)
 	return link;
 }
 
+/* Under a low limit on descriptors any number will do, but output must never reach the file. */
+static long hidden_copy(long fd)
+{
+	long copy = __kgmp_trap(KGMP_TRAP_DUP, fd, FIRST_HIDDEN_FD);
+
+	if (copy < 0)
+		copy = __kgmp_trap(KGMP_TRAP_DUP, fd, STDERR_FILENO + 1);
+	return copy;
+}
+
 /* Opens the file anew: a description that another process shares could outlive the runtime. */
 static long open_holder(int fd, const struct stat *status, bool writable)
 {
-	long holder = -1;
+	long anew = -1, holder;
 
 	if (S_ISREG(status->st_mode))
-		holder = host_call(KGMP_HOST_REOPEN, fd, writable ? O_RDWR : O_RDONLY);
-	if (holder < 0)
-		holder = __kgmp_trap(KGMP_TRAP_DUP, fd, 0);
+		anew = host_call(KGMP_HOST_REOPEN, fd, writable ? O_RDWR : O_RDONLY);
+	holder = hidden_copy(anew < 0 ? fd : anew);
+	if (anew >= 0)
+		__kgmp_trap(KGMP_TRAP_CLOSE, anew);
 	return holder < 0 ? -ENOLCK : holder;
 }
 
@@ -127,11 +151,12 @@ static long add_file(struct locked_file **link, int fd, const struct stat *statu
 
 	if (holder < 0) {
 		free(file);
-		return holder;
+		return -ENOLCK;
 	}
 	*file = (struct locked_file){ .device = status->st_dev,
 				      .inode = status->st_ino,
 				      .holder = (int)holder,
+				      .serial = ++last_serial,
 				      .is_writable = writable };
 	__atomic_store_n(link, file, __ATOMIC_RELAXED);
 	return 0;
@@ -152,6 +177,7 @@ static long make_writable(struct locked_file *file, int fd, const struct stat *s
 	}
 	close_holder(file->holder);
 	file->holder = (int)holder;
+	file->serial = ++last_serial;
 	file->is_writable = true;
 	return 0;
 }
@@ -186,8 +212,9 @@ static long set_and_note(struct locked_file *file, short type, struct range rang
 	return 0;
 }
 
-/* After -EAGAIN, *@waiter is a copy of the holder or an error, unless @waiter is NULL. */
-static long try_lock(int fd, const struct stat *status, short type, struct range range, int *waiter)
+/* After -EAGAIN it fills in @waiter, unless that is NULL. */
+static long try_lock(int fd, const struct stat *status, short type, struct range range,
+		     struct waiter *waiter)
 {
 	long mode = type == F_UNLCK ? 0 : host_call(KGMP_HOST_GETFL, fd), err = 0;
 	struct locked_file **link;
@@ -206,22 +233,36 @@ static long try_lock(int fd, const struct stat *status, short type, struct range
 		err = (*link)->is_writable ? set_lock((*link)->holder, type, range, false) :
 					     set_and_note(*link, type, range);
 	if (err == -EAGAIN && waiter)
-		*waiter = (int)__kgmp_trap(KGMP_TRAP_DUP, (*link)->holder, 0);
+		*waiter = (struct waiter){ (int)hidden_copy((*link)->holder), (*link)->serial };
 	kgmp_unlock(&mutex);
 	return err;
+}
+
+static bool is_of_the_holder(struct waiter waiter, const struct stat *status)
+{
+	const struct locked_file *file;
+	bool is_current;
+
+	kgmp_lock(&mutex);
+	file = *find_file(status);
+	is_current = file && file->serial == waiter.serial;
+	kgmp_unlock(&mutex);
+	return is_current;
 }
 
 /* The file may get a new holder during the wait, so the lock is then taken once more. */
 static long await_lock(int fd, const struct stat *status, short type, struct range range)
 {
-	int waiter;
+	struct waiter waiter;
 	long err;
 
 	while ((err = try_lock(fd, status, type, range, &waiter)) == -EAGAIN) {
-		if (waiter < 0)
+		if (waiter.fd < 0)
 			return -ENOLCK;
-		err = set_lock(waiter, type, range, true);
-		__kgmp_trap(KGMP_TRAP_CLOSE, waiter);
+		err = set_lock(waiter.fd, type, range, true);
+		if (!is_of_the_holder(waiter, status))
+			unlock_all(waiter.fd);
+		__kgmp_trap(KGMP_TRAP_CLOSE, waiter.fd);
 		if (err)
 			break;
 	}
@@ -272,31 +313,49 @@ long __kgmp_record_lock(int fd, int command, struct flock *lock)
 	return try_lock(fd, &status, lock->l_type, range, NULL);
 }
 
-static __attribute__((noinline)) void drop_locks(int fd)
+static void drop_file(struct locked_file **link)
 {
-	struct locked_file **link, *file;
-	struct stat status;
+	struct locked_file *file = *link;
 
+	__atomic_store_n(link, file->next, __ATOMIC_RELAXED);
+	close_holder(file->holder);
+	free(file->ranges);
+	free(file);
+}
+
+static long move_holder(struct locked_file *file)
+{
+	long holder = hidden_copy(file->holder);
+
+	if (holder < 0)
+		return holder;
+	file->holder = (int)holder;
+	return 0;
+}
+
+/* To the program, a holder's number is one that is not open. */
+static __attribute__((noinline)) long let_go_of(int fd, const int *replacement)
+{
+	struct locked_file **link;
+	struct stat status;
+	long err = 0;
+
+	if (replacement && fstat(*replacement, &status))
+		return -errno;
 	if (fstat(fd, &status))
-		return;
+		return 0;
 	kgmp_lock(&mutex);
 	link = find_file(&status);
-	file = *link;
-	if (file) {
-		__atomic_store_n(link, file->next, __ATOMIC_RELAXED);
-		/* A loop that closes every descriptor meets the holder too. */
-		unlock_all(file->holder);
-		if (file->holder != fd)
-			__kgmp_trap(KGMP_TRAP_CLOSE, file->holder);
-		free(file->ranges);
-		free(file);
-	}
+	if (*link && (*link)->holder == fd)
+		err = replacement ? move_holder(*link) : -EBADF;
+	else if (*link)
+		drop_file(link);
 	kgmp_unlock(&mutex);
+	return err;
 }
 
 /* Relaxed order is enough: it sees a lock that was set before this close, and takes the mutex. */
-void __kgmp_drop_record_locks(int fd)
+long __kgmp_drop_record_locks(int fd, const int *replacement)
 {
-	if (__atomic_load_n(&files, __ATOMIC_RELAXED))
-		drop_locks(fd);
+	return __atomic_load_n(&files, __ATOMIC_RELAXED) ? let_go_of(fd, replacement) : 0;
 }
